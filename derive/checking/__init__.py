@@ -1,0 +1,1 @@
+"""Checks files and steps: scheduling, limits, the cache and the linker."""

@@ -1,0 +1,1 @@
+"""Narrow adapters to the libraries that the kernel trusts."""

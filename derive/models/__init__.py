@@ -1,0 +1,1 @@
+"""Evaluation on concrete models, independent of the prover."""

@@ -1,0 +1,1 @@
+"""Proof search. Nothing here is trusted: it proposes, and the kernel decides."""

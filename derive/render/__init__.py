@@ -1,0 +1,1 @@
+"""Checked files as LaTeX, PDF and HTML."""

@@ -1,0 +1,1 @@
+"""Text to trees: the proof language, plain formulas and LaTeX, as written."""

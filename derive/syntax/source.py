@@ -1,0 +1,32 @@
+"""Places in a source text, and the error that points at one."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Lines and columns count from 1; the end column is one past the last character."""
+
+    path: str
+    line: int
+    column: int
+    end_line: int
+    end_column: int
+
+
+NOWHERE = Span("", 0, 0, 0, 0)
+
+
+class InputError(Exception):
+    """A fault in what the user wrote."""
+
+    def __init__(self, message: str, span: Span = NOWHERE, advice: str = "") -> None:
+        super().__init__(message, span, advice)
+        self.message = message
+        self.span = span
+        self.advice = advice
+
+    def __str__(self) -> str:
+        return self.message

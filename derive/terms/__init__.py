@@ -1,0 +1,1 @@
+"""Typed terms, and the elaboration of syntax into them."""
