@@ -1,0 +1,160 @@
+"""Z3's `unsat` on quantifier-free formulas with equality and polynomial arithmetic.
+
+Every operator that is not translated below is uninterpreted, which can only lose proofs. A function
+written out is an uninterpreted function of the terms that it mentions, so equals can be put for
+equals under a binder. Division is never sent: 1/x is a q with q*x = 1, or 0 at 0 as in `polynomials`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from functools import cache
+from typing import Literal
+
+import z3
+
+from derive.kernel.oracles.integers import integer_facts
+from derive.terms.build import mul
+from derive.terms.sorts import BOOL, REAL, Sort
+from derive.terms.term import Term
+
+# linear: products are uninterpreted. mixed: they are not. polynomial: no functions, decided by nlsat.
+Mode = Literal["linear", "mixed", "polynomial"]
+
+MAX_DEGREE = 24
+_STEPS = 20_000  # Z3's resource units for each unit of effort
+_CHECK = {"linear": "(check-sat)", "mixed": "(check-sat)", "polynomial": "(check-sat-using qfnra-nlsat)"}
+_DIRECT = {
+    **{"true": "true", "false": "false", "not": "not", "and": "and", "or": "or", "implies": "=>"},
+    **{"le": "<=", "lt": "<", "add": "+"},
+}
+
+
+def _numeral(value: Fraction) -> str:
+    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    return f"(- {size})" if value < 0 else size
+
+
+@cache
+def _shape(term: Term) -> tuple[Hashable, tuple[Term, ...]]:
+    """Splits a function into its skeleton and the closed terms that fill it."""
+    fillers: list[Term] = []
+
+    def skeleton(node: Term) -> Hashable:
+        if node.loose or node is term:
+            return node.op, node.sort, node.data, *map(skeleton, node.args)
+        fillers.append(node)
+        return node.sort
+
+    return skeleton(term), tuple(fillers)
+
+
+class _Session:
+    """One Z3 context, in which each term is defined once."""
+
+    def __init__(self) -> None:
+        self.context = z3.Context()
+        self.symbols: dict[Hashable, str] = {}
+        # the name of a term, and the facts that define the names in it
+        self.translated: dict[tuple[Term, Mode], tuple[str, tuple[str, ...]]] = {}
+        self.pending = ["(set-option :produce-unsat-cores true)"]
+
+    def run(self, commands: str) -> str:
+        text, self.pending = "".join(self.pending) + commands, []
+        return str(z3.Z3_eval_smtlib2_string(self.context.ref(), text))
+
+    def declare(self, key: Hashable, command: str) -> str:
+        if key not in self.symbols:
+            self.symbols[key] = f"s{len(self.symbols)}"
+            self.pending.append(command.format(self.symbols[key]))
+        return self.symbols[key]
+
+    def sort(self, sort: Sort) -> str:
+        return "Real" if sort is REAL else "Bool" if sort is BOOL else self.declare(sort, "(declare-sort {} 0)")
+
+    def translate(self, term: Term, mode: Mode) -> tuple[str, tuple[str, ...]]:
+        if (term, mode) not in self.translated:
+            facts: dict[str, None] = {}
+            text = self.define(term, mode, facts)
+            if term.args and text.startswith("("):
+                text = self.declare((term, mode), f"(define-fun {{}} () {self.sort(term.sort)} {text})")
+            self.translated[term, mode] = text, tuple(facts)
+        return self.translated[term, mode]
+
+    def define(self, term: Term, mode: Mode, facts: dict[str, None]) -> str:
+        def name(part: Term) -> str:
+            text, needed = self.translate(part, mode)
+            facts.update(dict.fromkeys(needed))
+            return text
+
+        def opaque() -> str:
+            head, parts = _shape(term) if term.op == "lam" else ((term.op, term.data), term.args)
+            if mode == "polynomial" or not parts:
+                return self.declare(term, f"(declare-const {{}} {self.sort(term.sort)})")
+            signature = f"({' '.join(self.sort(part.sort) for part in parts)}) {self.sort(term.sort)}"
+            symbol = self.declare((head, signature), f"(declare-fun {{}} {signature})")
+            return f"({symbol} {' '.join(map(name, parts))})"
+
+        match term.op, term.args:
+            case "num", _:
+                return _numeral(term.data)
+            case head, args if head in _DIRECT:
+                return f"({_DIRECT[head]} {' '.join(map(name, args))})" if args else head
+            case "eq" | "ite", args if mode != "polynomial" or args[-1].sort in (REAL, BOOL):
+                return f"({'=' if term.op == 'eq' else 'ite'} {' '.join(map(name, args))})"
+            case "abs", (x,):
+                return f"(ite (< {name(x)} 0.0) (- {name(x)}) {name(x)})"
+            case "max2" | "min2", (x, y):
+                return f"(ite ({'<' if term.op == 'min2' else '>'} {name(x)} {name(y)}) {name(x)} {name(y)})"
+            case "mul", args if mode != "linear" or sum(arg.op != "num" for arg in args) < 2:
+                return f"(* {' '.join(map(name, args))})"
+            case "mul", (first, *others) if first.op == "num":
+                return f"(* {name(first)} {name(mul(*others))})"
+            case "pow", (x, k) if mode != "linear" and k.op == "num" and k.data in range(1, MAX_DEGREE + 1):
+                return f"(* 1.0{f' {name(x)}' * int(k.data)})"
+            case "inv", (x,) if x.op == "num" and x.data:
+                return _numeral(1 / x.data)
+            case "inv", (x,):
+                q, d = opaque(), name(x)
+                facts[f"(and (= (> {d} 0.0) (> {q} 0.0)) (= (< {d} 0.0) (< {q} 0.0)))"] = None
+                if mode != "linear":
+                    facts[f"(or (= {d} 0.0) (= (* {q} {d}) 1.0))"] = None
+                return q
+        return opaque()
+
+
+_session = cache(_Session)
+
+
+def restart() -> None:
+    """Forgets earlier queries, so that what the next ones cost does not depend on them."""
+    _session.cache_clear()
+
+
+def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort: int) -> list[int] | None:
+    """The positions of premises that contradict the goal's negation, if Z3 finds such."""
+    session = _session()
+    try:
+        translated = [session.translate(formula, mode) for formula in (*premises, goal)]
+        whole = [session.translate(fact, mode) for fact in integer_facts((*premises, goal))]
+        facts = dict.fromkeys(fact for _, needed in translated + whole for fact in needed)
+        facts.update(dict.fromkeys(text for text, _ in whole))
+        query = "".join(
+            [
+                "(push)",
+                *(f"(assert {fact})" for fact in facts),
+                *(f"(assert (! {text} :named p{i}))" for i, (text, _) in enumerate(translated[:-1])),
+                f"(assert (not {translated[-1][0]}))(set-option :rlimit {effort * _STEPS})",
+            ]
+        )
+        answer = session.run(query + _CHECK[mode] + "(set-option :rlimit 0)")
+        core = session.run("(get-unsat-core)") if answer == "unsat\n" else None
+        session.pending.append("(pop)")
+    except z3.Z3Exception:
+        restart()
+        return None
+    except BaseException:
+        restart()  # an interrupted query must not leave its assertions behind
+        raise
+    return None if core is None else sorted(int(label[1:]) for label in core.strip("()\n").split())
