@@ -1,0 +1,1 @@
+"""Reads LaTeX formulas into the same tree as plain ones."""

@@ -1,0 +1,47 @@
+"""The entry points of the LaTeX reader."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from derive.syntax.formulas import Formula
+from derive.syntax.latex.domains import conjoined
+from derive.syntax.latex.layout import statements
+from derive.syntax.latex.logic import Logic
+from derive.syntax.latex.macros import Macro, expand
+from derive.syntax.latex.names import not_a_family
+from derive.syntax.latex.scope import Scope, binds, walk
+from derive.syntax.latex.spelling import normalize
+from derive.syntax.latex.tokens import Token, Tokens, span_of, tokenize
+from derive.syntax.proofs import Declaration
+from derive.syntax.source import InputError, Span
+
+
+def parse_latex(
+    text: str, declared: Mapping[str, Declaration], path: str = "", line: int = 1, column: int = 1
+) -> Formula:
+    """One formula, with or without `$`. `line` and `column` say where the text starts in its file."""
+    found = parse_display(tokenize(text, path, line, column), declared, {})
+    if not found:
+        raise InputError("there is no formula here", Span(path, line, column, line, column + 1))
+    return conjoined(found)
+
+
+def parse_display(
+    tokens: Tokens, declared: Mapping[str, Declaration], macros: Mapping[str, Macro]
+) -> list[Formula]:
+    """The statements of a display, of which each may run over several rows."""
+    return [_parse(statement, declared) for statement in statements(normalize(expand(tokens, macros)))]
+
+
+def _parse(tokens: Tokens, declared: Mapping[str, Declaration]) -> Formula:
+    reader = Logic(Scope(declared), span_of(tokens))
+    try:
+        formula = reader.statement(tokens)
+    except RecursionError:
+        raise InputError("the formula nests too deeply", span_of(tokens)) from None
+    bound = {name for node in walk(formula) for name in binds(node)}
+    for letter, name in reader.labels:
+        if letter in bound:  # `a_i` was read as one name, but varies with `i`
+            raise not_a_family(name.name.rpartition("_")[0] or name.name, Token("", name.span))
+    return formula
