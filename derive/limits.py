@@ -8,3 +8,5 @@ MAX_NUMBER_DIGITS = 200
 MAX_DECIMAL_EXPONENT = 1000  # the 30 of 1e-30
 MAX_CONSTANT_DIGITS = 100_000  # of a power or factorial of numbers, such as 9^9^9
 MAX_EXPANSION = 50_000  # operations in one formula, once its definitions are written out
+MAX_EXPONENT = 100_000  # a number, as the power of something that is not one
+MAX_FACTORIAL = 25_000  # its factorial has just under MAX_CONSTANT_DIGITS digits

@@ -96,7 +96,8 @@ class FormulaParser(Cursor):
             return Function(parameters, self.formula(), span=self.since(first))
         if first.kind == "symbol":
             if self.accept("-"):
-                return Unary("-", self.formula(SIGN), span=self.since(first))
+                # As in print, a leading minus covers the whole product.
+                return Unary("-", self.formula(PRODUCT if level <= PRODUCT else SIGN), span=self.since(first))
             if self.accept("+"):
                 return self.formula(SIGN)
             if level <= NOT and self.accept("not"):

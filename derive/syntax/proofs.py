@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from derive.syntax.formulas import Clause, Formula, Node, Range
-from derive.syntax.source import InputError
+from derive.syntax.source import NOWHERE, InputError, Span
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Text(Node):
 class Kind(Node):
     """What follows the colon of a declaration: `arguments -> word of`.
 
-    The word is real, int, nat, bool, vector, random, event, space, set, finite set, index set,
+    The word is real, int, nat, bool, filter, vector, random, event, space, set, finite set, index set,
     subset, finite subset, law, or element (a bare set, as in `s: S` or `z: Z^n`).
     """
 
@@ -145,6 +145,8 @@ class Induction(Step):
     variable: str
     base: tuple[ProofItem, ...]
     step: tuple[ProofItem, ...]
+    base_span: Span = field(default=NOWHERE, compare=False)  # of the words `base` and `step`
+    step_span: Span = field(default=NOWHERE, compare=False)
 
 
 @dataclass(frozen=True)
@@ -203,6 +205,7 @@ class Result(Node):
     proof: tuple[ProofItem, ...] | None = None
     restates: Reason | None = None  # `restates NAME`: that result's statement and proof, in full
     parts: tuple[Result, ...] = ()
+    errors: tuple[InputError, ...] = field(default=(), compare=False)  # its lines that could not be read
 
 
 @dataclass(frozen=True)

@@ -55,7 +55,7 @@ _TOKEN = re.compile(
     | (?P<name>[^\W\d{_RAISED}ˆ][^\W{_RAISED}ⁿˆ]*|[∞√∆])
     | (?P<symbol><=|>=|!=|==|=\u0338|\*\*|->|:=|\.\.|[-+*/^=<>()\[\]{{}},:|~'.]
         |[{"".join(symbol for symbol in _SYMBOLS if len(symbol) == 1)}])
-    | (?P<string>["“][^"”]*["”])
+    | (?P<string>"[^"]*"|“[^”]*”)
     | (?P<latex>\$[^$]+\$)
     | (?P<comment>\#.*)
     | (?P<other>[^\s{INVISIBLE}])
