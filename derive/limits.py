@@ -10,3 +10,4 @@ MAX_CONSTANT_DIGITS = 100_000  # of a power or factorial of numbers, such as 9^9
 MAX_EXPANSION = 50_000  # operations in one formula, once its definitions are written out
 MAX_EXPONENT = 100_000  # a number, as the power of something that is not one
 MAX_FACTORIAL = 25_000  # its factorial has just under MAX_CONSTANT_DIGITS digits
+MAX_FAULTS = 200  # reported for one file, before its parser gives up
