@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, fields, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from derive.syntax import formulas as tree
 from derive.syntax.printing.boxes import (
@@ -110,44 +110,25 @@ def _customary(name: str) -> Box | None:
     return attach(base, below=joined([Digits(parts[2]) if parts[2] else spelled(parts[3])]))
 
 
-def nodes(node: object) -> Iterator[tree.Node]:
-    """All the syntax nodes in a node or a tuple, outermost first."""
-    waiting = [node]
-    while waiting:
-        item = waiting.pop()
-        if isinstance(item, tuple):
-            waiting.extend(reversed(item))
-        elif isinstance(item, tree.Node):
-            yield item
-            waiting.extend(getattr(item, part.name) for part in reversed(fields(item)) if part.compare)
-
-
-def names_in(node: object) -> list[str]:
-    """The names that formulas mention or bind, in order of first appearance."""
-    names: list[str] = []
-    for item in nodes(node):
-        if isinstance(item, tree.Name | tree.Clause):
-            names.append(item.name)
-        elif isinstance(item, tree.Function):
-            names.extend(item.parameters)
-    return list(dict.fromkeys(names))
-
-
 def choose_looks(
-    formulas: tuple[tree.Formula, ...], names: Iterable[str], notations: Mapping[str, tree.Formula]
+    nodes: Sequence[tree.Node],
+    names: Iterable[str],
+    families: Iterable[str],
+    notations: Mapping[str, tree.Formula],
 ) -> dict[str, Box]:
-    """A look for each name. One that could be taken for another name, or for `x[i]` or `f'`, is spelled."""
-    wishes = {
-        name: look_of(notations[name]) if name in notations else _customary(name)
-        for name in [*names, *names_in(formulas)]
+    """A look for each name. One that could be taken for another name, or for `x[i]` or `f'`, is spelled.
+
+    `nodes` is every node of the scope; `names` and `families` are those that it introduces.
+    """
+    looks = {
+        name: (look_of(notations[name]) if name in notations else _customary(name)) or spelled(name)
+        for name in [*names, *(node.name for node in nodes if isinstance(node, tree.Name))]
     }
-    looks = {name: wish or spelled(name) for name, wish in wishes.items()}
-    everything = list(nodes(formulas))
-    indexed = names_in(tuple(n.base for n in everything if isinstance(n, tree.Index)))
-    derived = names_in(tuple(n.function for n in everything if isinstance(n, tree.Prime)))
+    indexed = [*families, *_heads(node.base for node in nodes if isinstance(node, tree.Index))]
+    derived = _heads(node.function for node in nodes if isinstance(node, tree.Prime))
     while True:
         uses = Counter(looks.values())
-        families = [looks[name] for name in indexed]
+        bases = [looks[name] for name in indexed]
         differentiated = [nucleus(looks[name]) for name in derived]
         confusing = [
             name
@@ -155,13 +136,17 @@ def choose_looks(
             if look != spelled(name)
             and (
                 uses[look] > 1
-                or (_has_subscript(look) and _without_subscript(look) in families)
+                or (_has_subscript(look) and _without_subscript(look) in bases)
                 or (_is_primed(look) and nucleus(look) in differentiated)
             )
         ]
         if not confusing:
             return looks
         looks |= {name: spelled(name) for name in confusing}
+
+
+def _heads(formulas: Iterable[tree.Formula]) -> list[str]:
+    return [formula.name for formula in formulas if isinstance(formula, tree.Name)]
 
 
 def _without_subscript(box: Box) -> Box:

@@ -1,0 +1,184 @@
+"""Finds the results, reports and definitions that a sheet refers to, and says what each is called."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from derive.render.english import capitalised
+from derive.render.scopes import introduced, mentioned
+from derive.render.sheet import CheckedFile
+from derive.report import LineReport, ResultReport
+from derive.syntax.formulas import Node
+from derive.syntax.numbering import numbered
+from derive.syntax.proofs import Define, Notation, Result, Text
+
+LIBRARY = "lib"
+LONGEST_CITATION = 44  # characters; a result with a longer title is cited by its name
+
+Place = tuple[int, int, int, int]
+
+
+def place(thing: Node | LineReport | ResultReport) -> Place:
+    return thing.span.line, thing.span.column, thing.span.end_line, thing.span.end_column
+
+
+@dataclass(frozen=True, eq=False)
+class Known:
+    """A result or a part, in the sheet or in a file that it sees."""
+
+    name: str  # qualified
+    number: str
+    result: Result
+    source: CheckedFile
+    report: ResultReport | None
+    parent: Known | None
+    is_own: bool
+
+    @property
+    def lineage(self) -> list[Result]:
+        """The results whose settings it has, outermost first."""
+        return [*(self.parent.lineage if self.parent else ()), self.result]
+
+    @property
+    def prose(self) -> list[Text]:
+        result = self.result
+        return [*result.introduction, *filter(None, [result.question]), *result.hints, *result.remarks]
+
+    @property
+    def genre(self) -> str:
+        return self.parent.genre if self.parent and self.result.keyword == "part" else self.result.keyword
+
+    @property
+    def word(self) -> str:
+        return "False claim" if self.genre == "false" else self.genre.capitalize()
+
+    @property
+    def states_something(self) -> bool:
+        return self.result.claim is not None or self.result.restates is not None
+
+    @property
+    def is_foundation(self) -> bool:
+        return self.source.module == LIBRARY and self.genre in ("axiom", "definition")
+
+    @property
+    def is_routine(self) -> bool:
+        return self.result.automatic is not None and not self.is_own
+
+    @property
+    def anchor(self) -> str:
+        """Letters and digits only, which every format accepts."""
+        return "result-" + hashlib.sha256(self.name.encode()).hexdigest()[:10]
+
+    @property
+    def description(self) -> str:
+        return self.result.title or capitalised(self.result.name)
+
+    @property
+    def citation(self) -> str:
+        """What stands beside a line that uses it."""
+        if self.is_own:
+            return f"{self.word} {self.number}"
+        if self.source.module != LIBRARY:
+            sheet = self.source.file.header.get("title") or Path(self.source.file.path).stem
+            return f"{self.word} {self.number} of “{sheet}”"
+        return (
+            self.description if len(self.description) <= LONGEST_CITATION else capitalised(self.result.name)
+        )
+
+    @property
+    def heading(self) -> str:
+        """What stands before its statement where it is quoted."""
+        title = self.result.title
+        return f"{self.citation}: {title}" if title and title != self.citation else self.citation
+
+
+class Catalogue:
+    def __init__(self, sheet: CheckedFile, others: Sequence[CheckedFile]) -> None:
+        self.sheet = sheet
+        self.others = [other for other in others if other.file.path != sheet.file.path]
+        everything = [known for source in (*self.others, sheet) for known in self._results_of(source)]
+        self.results = {known.name: known for known in everything}
+        self.own = [known for known in everything if known.is_own]
+        self._by_syntax = {id(known.result): known for known in everything}
+
+    def _results_of(self, source: CheckedFile) -> list[Known]:
+        reports = {place(report)[:2]: report for report in source.reports}
+        found: dict[int, Known] = {}
+        for entry in numbered(source.file):
+            result, parent = entry.result, found.get(id(entry.parent))
+            name, report = f"{source.module}.{result.name}", reports.get(place(result)[:2])
+            found[id(result)] = Known(
+                name, entry.number, result, source, report, parent, source is self.sheet
+            )
+        return list(found.values())
+
+    def known(self, result: Result) -> Known:
+        return self._by_syntax[id(result)]
+
+    def restated(self, known: Known) -> Known | None:
+        """The result whose statement and proof it presents."""
+        reason = known.result.restates
+        if reason is None:
+            return None
+        cited = list(known.report.cites) if known.report else []
+        candidates = [*cited, f"{LIBRARY}.{reason.name}", reason.name]
+        original = next((self.results[name] for name in candidates if name in self.results), None)
+        return original and original is not known and (self.restated(original) or original) or None
+
+    @cached_property
+    def foundations(self) -> list[Known]:
+        """Those that the sheet rests on, in the library's order."""
+        names = {name for known in self.own if known.report for name in known.report.rests_on}
+        return [known for name, known in self.results.items() if name in names and known.is_foundation]
+
+    @cached_property
+    def used_from_elsewhere(self) -> list[Known]:
+        stated = [*self.own, *filter(None, map(self.restated, self.own))]
+        reports = [known.report for known in stated if known.report]
+        names = {name for report in reports for name in (*report.cites, *report.rests_on)}
+        names |= {name for report in reports for line in report.lines for name in line.reasons}
+        return [known for name, known in self.results.items() if name in names and not known.is_own]
+
+    def _sources_seen_by(self, source: CheckedFile) -> list[CheckedFile]:
+        """Those whose names shadow others come last."""
+        library = [other for other in self.others if other.module == LIBRARY]
+        imports = [other for other in self.others if other.module != LIBRARY and source.module != LIBRARY]
+        return [other for other in (*library, *imports) if other is not source] + [source]
+
+    def definitions(
+        self, roots: Sequence[Node], source: CheckedFile, local: Sequence[Node] = ()
+    ) -> list[Define]:
+        """The file-level definitions that these nodes use, each after those that it uses itself."""
+        found: dict[int, Define] = {}
+
+        def collect(nodes: Sequence[Node], home: CheckedFile, shadowed: set[str], line: float) -> None:
+            visible = {
+                item.name: (item, other)
+                for other in self._sources_seen_by(home)
+                for item in other.file.items
+                if isinstance(item, Define) and (other is not home or item.span.line < line)
+            }
+            for name in mentioned(nodes):
+                if name in visible and name not in shadowed and id(visible[name][0]) not in found:
+                    define, owner = visible[name]
+                    found[id(define)] = define  # keeps a faulty file from going round in circles
+                    collect([define], owner, set(), define.span.line)
+                    found[id(define)] = found.pop(id(define))
+
+        line = max((root.span.line for root in roots), default=0)
+        collect(roots, source, set(introduced([*roots, *local])), line)
+        return list(found.values())
+
+    def notations(self, definitions: Sequence[Define], source: CheckedFile) -> list[Notation]:
+        """A file's own, after those that other files give to the definitions that it takes from them."""
+        taken = {id(define) for define in definitions}
+        found: list[Notation] = []
+        for other in self._sources_seen_by(source):
+            names = {item.name for item in other.file.items if isinstance(item, Define) and id(item) in taken}
+            own = (item for item in other.file.items if isinstance(item, Notation))
+            found += [item for item in own if other is source or item.name in names]
+        return found

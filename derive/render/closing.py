@@ -1,0 +1,64 @@
+"""The closing section: what was checked, and what the results rest on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from derive.render.catalogue import Catalogue, Known
+from derive.render.document import Block, Inline, Item, Items, Paragraph, Reference
+from derive.render.english import English, listing
+from derive.render.evidence import mark_of
+from derive.syntax.printing.boxes import Letter
+from derive.syntax.printing.names import Scope
+
+_CHECKING = (
+    "Each statement and each displayed line of a proof is printed from the text that the program derive "
+    "checked, and is proved unless it is marked otherwise. Routine steps, such as signs, domains and "
+    "integrability, were checked too but are not shown. Prose is not checked, nor are the formulas in it: "
+    "titles, questions, hints, remarks and the commentary between the lines."
+)
+_CONVENTIONS = (
+    "Whatever stands under `E` or `P` is taken to be measurable, in the statements and in "
+    "the proofs that they rest on. Elsewhere, a statement about random variables holds almost surely. "
+    "A statement also says that all its terms are defined, and so that its expectations are finite. "
+    "The natural numbers start at 0, and logarithms are natural."
+)
+_ORACLES = {
+    "sympy": "SymPy, for polynomial arithmetic and differentiation",
+    "z3": "Z3, for polynomial inequalities",
+    "arb": "Arb, for interval arithmetic",
+}
+
+
+def closing(catalogue: Catalogue, solutions: bool, linked: bool) -> list[Block]:
+    english = English(Scope({"E": Letter("E", "blackboard"), "P": Letter("P", "blackboard")}))
+    blocks: list[Block] = [
+        Paragraph((_CHECKING,), "What was checked"),
+        Paragraph(english.marked_up(_CONVENTIONS), "Conventions"),
+    ]
+    claims = [known for known in catalogue.own if known.states_something]
+    if doubtful := [_doubt(known, catalogue) for known in claims if mark_of(known.report)]:
+        blocks += [Paragraph(("These results are not proved.",), "Exceptions"), Items(tuple(doubtful))]
+    if not solutions:
+        return blocks
+    if foundations := catalogue.foundations:
+        facts = [(Reference(k.description, k.anchor) if linked else k.description,) for k in foundations]
+        opening = "The proofs rest on logic, and on these facts and definitions, which are taken as given: "
+        blocks.append(Paragraph((opening, *_separated(facts, "; "), "."), "Foundations"))
+    reports = [known.report for known in claims if known.report]
+    if oracles := sorted({oracle for report in reports for oracle in report.oracles}):
+        named = [(_ORACLES.get(oracle.lower(), oracle),) for oracle in oracles]
+        opening = "Besides its own kernel, the checker relied on these: "
+        blocks.append(Paragraph((opening, *_separated(named, "; "), "."), "Software"))
+    return blocks
+
+
+def _separated(items: Sequence[Inline], separator: str) -> Inline:
+    return tuple(run for item in items for run in (separator, *item))[1:]
+
+
+def _doubt(known: Known, catalogue: Catalogue) -> Item:
+    below = [catalogue.results.get(name) for name in known.report.rests_on] if known.report else []
+    causes = [cause for cause in below if cause and cause is not known and not cause.is_foundation]
+    because = (", as it rests on ", *listing([(cause.citation,) for cause in causes])) if causes else ()
+    return Item((Reference(known.citation, known.anchor), f": {mark_of(known.report)}", *because, "."))

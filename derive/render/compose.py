@@ -1,0 +1,196 @@
+"""Makes the document of a checked sheet: the solutions, or the handout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import count, groupby
+from pathlib import Path
+
+from derive.render import evidence, glossary
+from derive.render.catalogue import Catalogue, Known, place
+from derive.render.closing import closing
+from derive.render.document import Block, Document, Entry, Paragraph
+from derive.render.english import English, capitalised, listing
+from derive.render.layout import Flow
+from derive.render.proof import ProofWriter
+from derive.render.reasons import Citations
+from derive.render.scopes import scope_of
+from derive.render.sheet import CheckedFile
+from derive.render.statement import Surroundings, write_claim, write_definitions, write_setting
+from derive.syntax.formulas import Node
+from derive.syntax.printing.names import Scope
+from derive.syntax.proofs import Define, Hidden, Notation, Result, Text
+
+
+def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linked: bool = False) -> Document:
+    """With `linked` it also states the routine results that the proofs use, for links to lead to."""
+    file, composer = catalogue.sheet.file, _Composer(catalogue, solutions, Citations(catalogue))
+    title = file.header.get("title") or capitalised(Path(file.path).stem)
+    course, author, date = (file.header.get(key, "") for key in ("course", "author", "date"))
+    document = Document(title, course, author, date, solutions, draft)
+    for is_result, group in groupby(file.items, lambda item: isinstance(item, Result)):
+        items = list(group)
+        if is_result:
+            document.body += [
+                composer.entry(catalogue.known(item)) for item in items if isinstance(item, Result)
+            ]
+        else:
+            document.body += composer.interlude([item for item in items if isinstance(item, Text | Define)])
+    named = composer.citations.named
+    document.quoted = [composer.quotation(known) for known in named.values() if not known.is_own]
+    if linked:
+        unnamed = (known for known in catalogue.used_from_elsewhere if known.name not in named)
+        document.background = list(map(composer.quotation, unnamed))
+    document.closing = closing(catalogue, solutions, linked)
+    return document
+
+
+@dataclass
+class _Composer:
+    catalogue: Catalogue
+    solutions: bool
+    citations: Citations
+    equation_numbers: Iterator[int] = field(default_factory=lambda: count(1))
+    explained: set[str] = field(default_factory=set)  # terms of the glossary
+
+    def english(self, roots: Sequence[Node], source: CheckedFile, extra: Sequence[Node] = ()) -> English:
+        """For `roots`, which stand in `source`, and for the prose and notation that a restatement adds."""
+        definitions = self.catalogue.definitions(roots, source)
+        return English(
+            scope_of([*roots, *definitions, *extra], self.catalogue.notations(definitions, source))
+        )
+
+    def interlude(self, items: Sequence[Text | Define]) -> list[Block]:
+        """The prose and definitions between results."""
+        flow, sheet = Flow(), self.catalogue.sheet
+        bodies = [replace(item, name="") if isinstance(item, Define) else item for item in items]
+        around = Surroundings(self.english(bodies, sheet, items), "")
+        for item, body in zip(items, bodies, strict=True):
+            if isinstance(item, Text):
+                flow.blocks.append(Paragraph(around.english.prose(item)))
+                continue
+            around = self.recall([body], sheet, around, flow)
+            write_definitions("Define", [item], around.english, flow)
+            around = replace(around, recalled=(*around.recalled, item))
+        self.explain([*around.recalled], around.english, flow)
+        return flow.blocks
+
+    def recall(
+        self, roots: Sequence[Node], source: CheckedFile, around: Surroundings, flow: Flow
+    ) -> Surroundings:
+        """States the definitions from outside an exercise that these nodes use, once in each exercise."""
+        used = self.catalogue.definitions(roots, source, around.setting)
+        needed = [define for define in used if define not in around.recalled]
+        if needed:
+            write_definitions("Recall the definition" + "s" * (len(needed) > 1), needed, around.english, flow)
+        return replace(around, recalled=(*around.recalled, *needed))
+
+    def explain(self, roots: Sequence[Node], english: English, flow: Flow) -> None:
+        terms = [
+            term for term in glossary.terms_in(roots, english.scope.functions) if term not in self.explained
+        ]
+        if terms:
+            meanings = " ".join(glossary.MEANINGS[term] for term in terms)
+            flow.blocks.append(Paragraph(English(Scope()).marked_up(meanings), "Notation"))
+            self.explained.update(terms)
+
+    def entry(self, known: Known) -> Entry:
+        return self.result(known, Surroundings(self.english([known.result], known.source), known.anchor))
+
+    def result(self, known: Known, outer: Surroundings) -> Entry:
+        result, flow = known.result, Flow()
+        original = self.catalogue.restated(known) or known
+        word = "" if result.keyword == "part" else known.word
+        entry = Entry(word, known.number, result.title or original.result.title or "", known.anchor)
+        entry.points = result.points or ""
+        entry.mark = evidence.mark_of(known.report) if known.states_something else ""
+        around, unwritten = outer, [result]
+        if original is not known:
+            # It was proved in its own setting and with its own names, so that is what must be shown.
+            unwritten = [replace(ancestor, parts=()) for ancestor in original.lineage]
+            extra = [*known.prose, *(item for item in result.setting if isinstance(item, Notation))]
+            english = self.english(unwritten, original.source, extra)
+            around = Surroundings(english, known.anchor, hypothesis_numbers=outer.hypothesis_numbers)
+            if any(not isinstance(item, Notation) for item in outer.setting):
+                flow.say(("This part has a setting of its own.",))
+        flow.blocks += [Paragraph(around.english.prose(text)) for text in result.introduction]
+        around = self.statement(unwritten, original.source, known.genre, result.question, around, flow)
+        if not self.solutions or not known.states_something:
+            flow.blocks += [Paragraph(around.english.prose(hint), "Hint") for hint in result.hints]
+        entry.statement = flow.blocks
+        if self.solutions:
+            self.solution(entry, known, original, around)
+            entry.remarks = [Paragraph(around.english.prose(remark), "Remark") for remark in result.remarks]
+        shared = around if original is known else outer
+        entry.parts = [self.result(self.catalogue.known(part), shared) for part in result.parts]
+        return entry
+
+    def statement(
+        self,
+        unwritten: Sequence[Result],
+        source: CheckedFile,
+        genre: str,
+        question: Text | None,
+        around: Surroundings,
+        flow: Flow,
+    ) -> Surroundings:
+        """Writes the settings of these results, and the claim of the last."""
+        setting = [item for result in unwritten for item in result.setting]
+        claim = unwritten[-1].claim if self.solutions or question is None else None
+        roots: list[Node] = [*setting, *filter(None, [claim]), *filter(None, [question])]
+        around = self.recall([*setting, *filter(None, [claim])], source, around, flow)
+        around = write_setting(setting, around, flow)
+        if question:
+            flow.say(around.english.prose(question))
+        if claim:
+            has_setting = any(not isinstance(item, Notation) for item in around.setting)
+            write_claim(_opening(genre, has_setting, question is not None), claim, around, flow)
+        self.explain([*around.recalled, *roots], around.english, flow)
+        return around
+
+    def solution(self, entry: Entry, known: Known, original: Known, around: Surroundings) -> None:
+        flow, report, proof = Flow(), original.report, original.result.proof
+        model = known.report.counterexample if known.report else None
+        if known.genre == "false":
+            entry.proof_heading = "Counterexample" if model else ""
+            flow.blocks += [
+                Paragraph(around.english.prose(item)) for item in proof or () if isinstance(item, Text)
+            ]
+            flow.blocks += evidence.counterexample(model, around.english) if model else []
+        elif proof is not None:
+            entry.proof_heading = "Solution" if known.genre == "exercise" else "Proof"
+            visible = [item for item in proof if not isinstance(item, Hidden | Text)]
+            around = self.recall(visible, original.source, around, flow)
+            lines = {place(line): line for line in report.lines} if report else {}
+            proved = report is not None and report.verdict == "proved"
+            writer = ProofWriter(around.english, self.citations, lines, proved, self.equation_numbers)
+            writer.write(original.result, around.facts, flow)
+            self.explain([*around.recalled, *visible], around.english, Flow(blocks=entry.statement))
+            cited = [self.citations.call(name, {}) or (name,) for name in report.cites] if report else []
+            entry.uses = listing(cited, ", ")
+        if model and known.genre != "false":
+            refutation = evidence.counterexample(model, around.english)
+            entry.statement += evidence.labelled("Counterexample to the claim", refutation)
+        errors = (
+            [fault for fault in known.report.diagnostics if fault.severity == "error"] if known.report else []
+        )
+        entry.statement += [Paragraph((fault.message,), "Error") for fault in errors]
+        entry.proof = flow.blocks
+
+    def quotation(self, known: Known) -> Entry:
+        """The statement of a result from another file."""
+        original = self.catalogue.restated(known) or known
+        stated = [replace(result, proof=None, parts=()) for result in original.lineage]
+        around, flow = Surroundings(self.english(stated, original.source), known.anchor), Flow()
+        self.statement(stated, original.source, "theorem", None, around, flow)
+        mark = evidence.mark_of(known.report) if known.report and not known.is_foundation else ""
+        return Entry("", "", known.heading, known.anchor, mark=mark, statement=flow.blocks)
+
+
+def _opening(genre: str, has_setting: bool, follows_question: bool) -> str:
+    if genre == "false":
+        return "It does not follow that" if has_setting else "It is false that"
+    if follows_question:
+        return "We show that"
+    return "Show that" if genre == "exercise" else "Then" if has_setting else "We have"

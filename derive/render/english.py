@@ -1,0 +1,271 @@
+"""Declarations, definitions and facts as mathematical English."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import groupby
+from typing import TypeVar
+
+from derive.render.document import Inline, Math, Run
+from derive.render.scopes import is_random
+from derive.syntax import formulas as tree
+from derive.syntax.plain import parse_formula
+from derive.syntax.printing.boxes import Box, Gap, Glyph, Phrase, Row, atoms, joined, relation, row
+from derive.syntax.printing.linear import DRAWN_FROM, Level
+from derive.syntax.printing.lines import broken, width
+from derive.syntax.printing.names import Scope
+from derive.syntax.printing.operators import quantified, ungrouped
+from derive.syntax.printing.typeset import Size, Typesetter
+from derive.syntax.proofs import Declaration, Define, Draw, Kind, Text
+from derive.syntax.source import InputError
+
+LONGEST_RUN = 16.0  # in em; a longer formula in a paragraph is set in pieces, between which lines can break
+Other = TypeVar("Other", Draw, tree.Clause)
+
+_NUMBER_SETS = ("real", "int", "nat")
+
+# What one and several things of a kind are called, and the word before the set that the kind names.
+_NOUNS = {
+    "real": ("a real number", "real numbers", ""),
+    "int": ("an integer", "integers", ""),
+    "nat": ("a natural number", "natural numbers", ""),
+    "bool": ("a statement", "statements", ""),
+    "vector": ("a vector", "vectors", ""),
+    "random": ("a random variable", "random variables", " with values in "),
+    "event": ("an event", "events", ""),
+    "space": ("a space", "spaces", ""),
+    "set": ("a non-empty set", "non-empty sets", ""),
+    "finite set": ("a finite non-empty set", "finite non-empty sets", ""),
+    "index set": ("a finite set", "finite sets", ""),
+    "subset": ("a subset", "subsets", " of "),
+    "finite subset": ("a finite subset", "finite subsets", " of "),
+    "law": ("a probability distribution", "probability distributions", " on "),
+    "filter": ("a filter", "filters", ""),
+    "element": ("an element", "elements", " of "),
+}
+
+
+def listing(items: Sequence[Inline], last: str = " and ") -> Inline:
+    """`a`, `a and b`, `a, b and c`."""
+    separators = [", "] * (len(items) - 2) + [last] * (len(items) > 1) + [""]
+    return tuple(run for item, after in zip(items, separators, strict=False) for run in (*item, after) if run)
+
+
+def series(items: Sequence[Inline]) -> Inline:
+    """A listing of clauses, which needs a comma before `and` once a clause has its own."""
+    compound = any(isinstance(run, str) and " and " in run for item in items for run in item)
+    return listing(items, ", and " if compound or len(items) > 2 else " and ")
+
+
+def inline(box: Box) -> Inline:
+    """A formula within a paragraph. Its words become the paragraph's own, so that lines can break there."""
+    runs: list[Run] = []
+    for is_phrase, group in groupby(atoms(box), lambda atom: isinstance(atom, Phrase)):
+        items = tuple(group)
+        if is_phrase:
+            runs += [item.text for item in items if isinstance(item, Phrase)]
+            continue
+        for position, piece in enumerate(broken(Row(items), LONGEST_RUN, LONGEST_RUN)):
+            runs += [" ", Math(piece)] if position else [Math(piece)]
+    return tuple(runs)
+
+
+def conjuncts(formula: tree.Formula) -> list[tree.Formula]:
+    formula = ungrouped(formula)
+    if isinstance(formula, tree.Binary) and formula.operator == "and":
+        return conjuncts(formula.left) + conjuncts(formula.right)
+    return [formula]
+
+
+def _is_compound(formula: tree.Formula) -> bool:
+    return isinstance(formula, tree.Binary) and formula.operator in ("and", "or", "implies", "iff")
+
+
+@dataclass(frozen=True)
+class English:
+    scope: Scope
+
+    @property
+    def display(self) -> Typesetter:
+        return Typesetter(self.scope)
+
+    @property
+    def text(self) -> Typesetter:
+        return Typesetter(self.scope, Size.INLINE)
+
+    def math(self, formula: tree.Formula) -> Inline:
+        return inline(self.text.box(formula))
+
+    def prose(self, text: Text) -> Inline:
+        return tuple(
+            run for piece in text.pieces for run in ((piece,) if isinstance(piece, str) else self.math(piece))
+        )
+
+    @staticmethod
+    def parsed(text: str) -> tree.Formula | None:
+        try:
+            return parse_formula(text)
+        except InputError:
+            return None
+
+    def reported(self, text: str) -> Inline:
+        """What a report gives in the plain notation. If it is not a formula, it stays text."""
+        formula = self.parsed(text)
+        return self.math(formula) if formula else (text,)
+
+    def marked_up(self, text: str) -> Inline:
+        """Our own sentences, with formulas in backticks."""
+        pieces = enumerate(text.split("`"))
+        return tuple(run for at, piece in pieces for run in (self.reported(piece) if at % 2 else (piece,)))
+
+    def fact(self, formula: tree.Formula, setter: Typesetter, random: frozenset[str] = frozenset()) -> Box:
+        """A statement, with its outermost quantifier or implication in words."""
+        formula = ungrouped(formula)
+        surely = [Phrase(" almost surely")] if is_random(formula, random) else []
+        match formula:
+            case tree.Call(tree.Name("all") as every, (body,), clauses) if not any(c.drawn for c in clauses):
+                while isinstance(body, tree.Call) and body.function == every and body.clauses:
+                    clauses += body.clauses
+                    body = body.arguments[0]
+                ranges = joined((quantified(setter, clause) for clause in clauses), Phrase(" and all "))
+                piece = setter.piece(body)
+                if _is_compound(body) or piece.level < Level.NOT:
+                    opening = [Phrase(", almost surely")] * len(surely)
+                    return row(Phrase("for all "), ranges, *opening, Phrase(": "), piece.box)
+                return row(piece.box, *surely, Phrase(", for all " if surely else " for all "), ranges)
+            case tree.Call(tree.Name("any"), (body,), (clause,)) if not surely:
+                witness = quantified(setter, clause)
+                return row(Phrase("there is "), witness, Phrase(" such that "), setter.box(body))
+            case tree.Binary("implies", premise, conclusion) if not surely:
+                first, second = setter.box(premise, Level.OR), setter.box(conclusion, Level.OR)
+                return row(Phrase("if "), first, Phrase(", then "), second)
+        piece = setter.piece(formula)
+        if surely and piece.level <= Level.AND:
+            return row(Phrase("almost surely, "), piece.box)
+        return row(piece.box, *surely)
+
+    def definition(self, define: Define, setter: Typesetter) -> Box:
+        head: tree.Formula = tree.Name(define.name)
+        if define.indices:
+            head = tree.Index(head, tuple(map(tree.Name, define.indices)))
+        if define.parameters:
+            head = tree.Call(head, tuple(map(tree.Name, define.parameters)))
+        body = setter.piece(ungrouped(define.body))
+        is_statement = Level.IFF <= body.level <= Level.RELATION or _is_quantified(define.body)
+        return row(setter.box(head), Phrase(" to mean that ") if is_statement else relation("="), body.box)
+
+    def introduction(self, declared: Sequence[Declaration | Draw]) -> Inline:
+        """`Let n be a natural number and X_1, ..., X_n random variables.`"""
+        phrases: list[tuple[Inline, Inline]] = []
+        for kind, group in groupby(declared, _kind_of):
+            if isinstance(kind, Draw):
+                law = row(self.text.name(kind.name), relation(DRAWN_FROM), self.text.box(kind.law))
+                phrases.append((inline(law), ("a random draw",)))
+            else:
+                phrases.append(self._declared([item for item in group if isinstance(item, Declaration)]))
+        sentences: list[Run] = []
+        size = 3 if len(phrases) != 4 else 2
+        for start in range(0, len(phrases), size):
+            clauses = [
+                (*subject, " " if position else " be ", *noun)
+                for position, (subject, noun) in enumerate(phrases[start : start + size])
+            ]
+            sentences += [" Let " if start else "Let ", *series(clauses), "."]
+        return tuple(sentences)
+
+    def _declared(self, group: Sequence[Declaration]) -> tuple[Inline, Inline]:
+        kind = group[0].kind
+        several = len(group) > 1 or bool(group[0].ranges)
+        names = [self._members(declaration) for declaration in group]
+        if kind.arguments and (signature := self._signature(kind)):
+            return inline(row(joined(names), signature)), ("functions" if several else "a function",)
+        subject = listing(list(map(inline, names)))
+        if not kind.arguments:
+            return subject, self._noun(kind, several)
+        opening = "maps that give" if several else "a map that gives"
+        return subject, (
+            opening,
+            " each element of ",
+            Math(self._domain(kind)),
+            " ",
+            *self._noun(kind, False),
+        )
+
+    def _noun(self, kind: Kind, several: bool) -> Inline:
+        one, many, preposition = _NOUNS[kind.word]
+        noun = many if several else one
+        return (noun, preposition, *self.math(kind.of)) if kind.of else (noun,)
+
+    def _members(self, declaration: Declaration) -> Box:
+        name = tree.Name(declaration.name)
+        if not declaration.ranges:
+            return self.text.box(name)
+        first = self.text.box(tree.Index(name, tuple(ends.low for ends in declaration.ranges)))
+        highs = tuple(ends.high for ends in declaration.ranges)
+        if highs == (tree.Name("oo"),):
+            return joined(
+                [first, self.text.box(tree.Index(name, (_next(declaration.ranges[0].low),))), Glyph("…")]
+            )
+        return joined([first, Glyph("…"), self.text.box(tree.Index(name, highs))])
+
+    def _domain(self, kind: Kind) -> Box:
+        factors = (self.text.box(argument, Level.RANGE) for argument in kind.arguments)
+        return joined(factors, Glyph("\N{MULTIPLICATION SIGN}", "operator"))
+
+    def _set(self, kind: Kind) -> Box | None:
+        if kind.word in (*_NUMBER_SETS, "vector"):
+            return self.text.box(tree.Name(kind.word))
+        return self.text.box(kind.of) if kind.word == "element" and kind.of else None
+
+    def _signature(self, kind: Kind) -> Box | None:
+        values = self._set(kind)
+        return row(Glyph(":", "punctuation"), self._domain(kind), relation("→"), values) if values else None
+
+    def variables(
+        self, variables: Iterable[Declaration | tree.Clause], condition: tree.Formula | None
+    ) -> Inline:
+        """`k in {1, ..., n} and t in R with t > 0`."""
+        phrases: list[Inline] = []
+        for kind, group in groupby(variables, _kind_of):
+            if isinstance(kind, tree.Clause):
+                phrases.append(inline(quantified(self.text, kind)))
+                continue
+            names = joined(self._members(item) for item in group if isinstance(item, Declaration))
+            if kind.arguments and (signature := self._signature(kind)):
+                phrases.append(inline(row(names, signature)))
+            elif not kind.arguments and (members := self._set(kind)):
+                phrases.append(inline(row(names, relation("∈"), members)))
+            else:
+                domain = (" indexed by ", Math(self._domain(kind))) if kind.arguments else ()
+                phrases.append((*inline(names), " (", *self._noun(kind, True), *domain, ")"))
+        return (*listing(phrases), *((" with ", *self.math(condition)) if condition else ()))
+
+
+def _kind_of(item: Declaration | Other) -> Kind | Other:
+    return item.kind if isinstance(item, Declaration) else item
+
+
+def _is_quantified(formula: tree.Formula) -> bool:
+    return isinstance(formula, tree.Call) and formula.function in (tree.Name("all"), tree.Name("any"))
+
+
+def _next(index: tree.Formula) -> tree.Formula:
+    if isinstance(index, tree.Number) and index.text.isdigit():
+        return tree.Number(str(int(index.text) + 1))
+    return tree.Binary("+", index, tree.Number("1"))
+
+
+def punctuated(box: Box, mark: str) -> Box:
+    return row(box, Gap(), Glyph(mark)) if mark else box
+
+
+def is_wordy(box: Box) -> bool:
+    """Whether a statement is more words than symbols, and so belongs in its sentence."""
+    return 2 * sum(width(atom) for atom in atoms(box) if isinstance(atom, Phrase)) > width(box)
+
+
+def capitalised(name: str) -> str:
+    """`union_bound` as `Union bound`."""
+    return re.sub("^.", lambda first: first[0].upper(), name.replace("_", " "))

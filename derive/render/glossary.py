@@ -1,0 +1,43 @@
+"""The meaning of built-in notation that a textbook would explain before using it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from derive.syntax import formulas as tree
+from derive.syntax.walk import descendants
+
+MEANINGS = {
+    "subgaussian": "`X` is sub-Gaussian with variance proxy `v` if "
+    "`E[exp(t*(X - E[X]))] <= exp(t^2*v/2)` for every real `t`; its mean need not be `0`.",
+    "rademacher": "A fair sign is `1` or `-1`, each with probability `1/2`.",
+    "signs": "The distribution `signs` is uniform on `{-1, 1}`.",
+    "update": "The tuple `z[i := w]` is `z` with coordinate `i` replaced by `w`.",
+    "splice": "The tuple `splice(z, y, k)` has the first `k` coordinates of `z` and the others of `y`.",
+    "prefix": "The tuple `Z[1..i]` holds the first `i` members of the family `Z`.",
+    "product law": "Under `prod(mu)` the coordinates are independent, and the `i`th follows `mu[i]`.",
+    "law": "The distribution of `X` is written `law(X)`.",
+    "tilt": "The distribution `tilt(mu, h)` has density `h/E[h(w) for w ~ mu]` with respect to `mu`.",
+    "interval": "The set `interval(a, b)` is the open interval from `a` to `b`.",
+    "vector": "All vectors lie in one Euclidean space `vector`, of any dimension.",
+}
+
+
+def terms_in(roots: Iterable[tree.Node], own_names: Iterable[str]) -> list[str]:
+    """The keys of `MEANINGS` that these nodes use, in order of first appearance."""
+    terms = dict.fromkeys(_term(node) for root in roots for node in descendants(root))
+    shadowed = set(own_names)
+    return [term for term in terms if term in MEANINGS and term not in shadowed]
+
+
+def _term(node: tree.Node) -> str:
+    match node:
+        case tree.Update():
+            return "update"
+        case tree.Index(_, (tree.Range(),)):
+            return "prefix"
+        case tree.Call(tree.Name("prod"), _, ()):
+            return "product law"
+        case tree.Name(name) if name not in ("update", "prefix"):
+            return name
+    return ""

@@ -1,0 +1,76 @@
+"""Gathers sentences into paragraphs, and fits chains to the width of the page."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.render.document import Block, Display, Inline, Line, Math, Paragraph, Reference, Step
+from derive.syntax.printing.boxes import Box, Phrase
+from derive.syntax.printing.lines import broken, width
+
+# All in em, and as in the default templates.
+PAGE_WIDTH = 41.0
+INDENT = 1.5
+_CONTINUATION = 2.0
+_SHORT_LEFT_SIDE = 4.5
+
+
+@dataclass
+class Flow:
+    """The blocks of a statement or a proof, as they are written."""
+
+    depth: int = 0
+    blocks: list[Block] = field(default_factory=list)
+
+    @property
+    def room(self) -> float:
+        return max(PAGE_WIDTH - INDENT * (self.depth + 1), PAGE_WIDTH / 2)
+
+    @property
+    def after_prose(self) -> bool:
+        return bool(self.blocks) and isinstance(self.blocks[-1], Paragraph) and not self.blocks[-1].label
+
+    def say(self, sentence: Inline) -> None:
+        """Continues the open paragraph, and its last sentence if the author left that unfinished."""
+        last = self.blocks[-1] if self.after_prose else None
+        if not isinstance(last, Paragraph) or not last.content:
+            self.blocks.append(Paragraph(sentence))
+            return
+        ending, opening = last.content[-1], sentence[0]
+        finished = isinstance(ending, str) and ending.rstrip(" )\"'").endswith((".", "!", "?"))
+        if not finished and isinstance(opening, str):
+            sentence = (opening[:1].lower() + opening[1:], *sentence[1:])
+        self.blocks[-1] = Paragraph((*last.content, " ", *sentence))
+
+    def show(self, formulas: Sequence[tuple[Box, Step]], centred: bool = False) -> None:
+        """Displays each formula, with the reason and marks of its step."""
+        steps = tuple(_fitted(box, step, self.room) for box, step in formulas)
+        self.blocks.append(Display(steps, centred=centred and all(len(step.lines) == 1 for step in steps)))
+
+    def chain(self, first: Box, links: Sequence[tuple[Box, Step]]) -> None:
+        """The first formula stands beside the first link if all then fits, and above it otherwise."""
+        left = width(first)
+        if left <= _SHORT_LEFT_SIDE or all(
+            left + width(box) + _margin(step) <= self.room for box, step in links
+        ):
+            steps = tuple(_fitted(box, step, self.room - left) for box, step in links)
+            self.blocks.append(Display(steps, Math(first, displayed=True)))
+        else:
+            steps = tuple(_fitted(box, step, self.room, INDENT) for box, step in links)
+            self.blocks.append(Display((_fitted(first, Step(()), self.room), *steps)))
+
+
+def _margin(step: Step) -> float:
+    """The width of what stands to the right of a formula."""
+    texts = [run.text if isinstance(run, Reference) else run for run in (*step.reason, step.mark, step.tag)]
+    return 1.5 + sum(
+        width(text.box) if isinstance(text, Math) else 0.9 * width(Phrase(text)) for text in texts
+    )
+
+
+def _fitted(box: Box, step: Step, room: float, indent: float = 0.0) -> Step:
+    first, *rest = broken(box, room - indent, room - indent - _CONTINUATION)
+    lines = [Line(Math(first, displayed=True), indent)]
+    lines += [Line(Math(line, displayed=True), indent + _CONTINUATION) for line in rest]
+    return replace(step, lines=tuple(lines))

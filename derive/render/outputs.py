@@ -1,0 +1,23 @@
+"""Puts finished files in place."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from derive.syntax.source import InputError
+
+
+def publish(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
+    """All are written beside their places before any is renamed, so a failure leaves the old ones whole."""
+    if occupied := [name for name in files if (folder / name).is_dir()]:
+        raise InputError(f"cannot write {folder / occupied[0]}: it is a folder")
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".derive-", dir=folder) as staging:
+            for name, content in files.items():
+                Path(staging, name).write_bytes(content)
+            return [Path(staging, name).replace(folder / name) for name in files]
+    except OSError as error:
+        raise InputError(f"cannot write to {folder}: {error.strerror}") from None

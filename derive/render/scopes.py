@@ -1,0 +1,96 @@
+"""The names of one exercise: how they look, and which of them are random."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+
+from derive.syntax import formulas as tree
+from derive.syntax.printing.names import Scope, choose_looks
+from derive.syntax.proofs import Declaration, Define, Draw, Have, Notation, Obtain
+from derive.syntax.walk import children, descendants
+
+# These speak of the law of their arguments, so their value does not depend on the outcome.
+_OF_THE_LAW = frozenset(
+    "P law subgaussian normal rademacher bernoulli independent integrable almost_surely surely".split()
+)
+
+
+def mentioned(roots: Iterable[tree.Node]) -> list[str]:
+    """The names that formulas under these nodes use freely, in order of first appearance."""
+    return list(dict.fromkeys(name for root in roots for name in _free(root, frozenset())))
+
+
+def _free(root: tree.Node, bound: frozenset[str]) -> Iterable[str]:
+    waiting = [(root, bound)]
+    while waiting:
+        node, bound = waiting.pop()
+        if isinstance(node, tree.Name) and node.name not in bound:
+            yield node.name
+        elif not isinstance(node, Notation):
+            inside = bound.union(binds(node))
+            waiting += [(child, inside) for child in children(node)][::-1]
+
+
+def introduced(roots: Iterable[tree.Node]) -> list[str]:
+    """The names that are declared, drawn or defined under these nodes."""
+    nodes = [node for root in roots for node in descendants(root)]
+    fixed = [variable for node in nodes if isinstance(node, Have | Obtain) for variable in node.variables]
+    return [node.name for node in nodes if isinstance(node, Declaration | Define | Draw)] + [
+        v.name for v in fixed
+    ]
+
+
+def binds(node: tree.Node) -> tuple[str, ...]:
+    match node:
+        case tree.Call(clauses=clauses) | tree.Moment(clauses=clauses):
+            return tuple(clause.name for clause in clauses)
+        case tree.Subset(clause):
+            return (clause.name,)
+        case tree.Function(parameters):
+            return parameters
+        case Define(indices=indices, parameters=parameters):
+            return indices + parameters
+    return ()
+
+
+def scope_of(roots: Sequence[tree.Node], notations: Iterable[Notation]) -> Scope:
+    """One scope for all that stands under these nodes. Their own notations override the given ones."""
+    everything = [node for root in roots for node in descendants(root)]
+    own = [node for node in everything if isinstance(node, Notation)]
+    in_looks = {id(node) for notation in own for node in descendants(notation)}
+    nodes = [node for node in everything if id(node) not in in_looks]
+    bound = [name for node in nodes for name in binds(node)]
+    called = {
+        n.function.name for n in nodes if isinstance(n, tree.Call) and isinstance(n.function, tree.Name)
+    }
+    functions = called.intersection(bound + [node.name for node in nodes if isinstance(node, Define)])
+    functions |= {
+        node.name for node in nodes if _takes_arguments(node) and isinstance(node, Declaration | Define)
+    }
+    families = [node.name for node in nodes if isinstance(node, Declaration | Define) and _is_family(node)]
+    looks = {notation.name: notation.look for notation in [*notations, *own]}
+    return Scope(choose_looks(nodes, introduced(roots) + bound, families, looks), frozenset(functions))
+
+
+def _takes_arguments(node: tree.Node) -> bool:
+    if isinstance(node, Declaration):
+        return bool(node.kind.arguments)
+    return isinstance(node, Define) and (bool(node.parameters) or isinstance(node.body, tree.Function))
+
+
+def _is_family(node: Declaration | Define) -> bool:
+    return bool(node.ranges if isinstance(node, Declaration) else node.indices)
+
+
+def is_random(node: tree.Node, random: frozenset[str]) -> bool:
+    """Whether its value depends on the outcome, so that a statement of it holds only almost surely."""
+    match node:
+        case tree.Name(name):
+            return name in random
+        case tree.Moment(conditions=(), clauses=clauses) if not any(c.drawn for c in clauses):
+            return False
+        case tree.Call(tree.Name(name), _, clauses) if name in _OF_THE_LAW:
+            if not any(clause.drawn for clause in clauses):
+                return False
+    inside = random.difference(binds(node))
+    return bool(inside) and any(is_random(child, inside) for child in children(node))
