@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from abc import ABC
 
-from derive.syntax.formulas import Binary, Call, Formula, Name, Number, Unary
+from derive.limits import MAX_FORMULA_DEPTH
+from derive.syntax.formulas import Call, Formula, Name, Number, Unary
 from derive.syntax.latex.ellipses import generalize
 from derive.syntax.latex.factors import at_factor, check_reach, read_factor
-from derive.syntax.latex.reader import Factor, Reader, ambiguous, call
-from derive.syntax.latex.scope import binds, mentions, walk
+from derive.syntax.latex.reader import Factor, Reader, ambiguous, call, joined
+from derive.syntax.latex.scope import binds, mentions
 from derive.syntax.latex.tokens import covering
 from derive.syntax.source import InputError
-
-MAX_OPERANDS = 200
-
-
-def joined(operator: str, left: Formula, right: Formula) -> Formula:
-    return Binary(operator, left, right, span=covering(left.span, right.span))
+from derive.syntax.walk import descendants
 
 
 class Arithmetic(Reader, ABC):
@@ -27,8 +23,8 @@ class Arithmetic(Reader, ABC):
         return read_factor(self)
 
     def check_length(self, count: int) -> None:
-        if count > MAX_OPERANDS:
-            raise InputError(f"more than {MAX_OPERANDS} operands in a row", self.peek().span)
+        if count > MAX_FORMULA_DEPTH:
+            raise InputError(f"more than {MAX_FORMULA_DEPTH} operands in a row", self.peek().span)
 
     def expression(self) -> Formula:
         terms = [("+", self._term())]
@@ -62,7 +58,7 @@ class Arithmetic(Reader, ABC):
                     readings = f"this term is under the operator that binds `{name}`", "it follows it"
                     raise ambiguous(*readings, term.span, "put the operator's body in brackets")
             if self.unbracketed and len(terms) > 1:
-                ends_here = (node for node in walk(term) if id(node) in self.unbracketed)
+                ends_here = (node for node in descendants(term) if id(node) in self.unbracketed)
                 for node in ends_here:
                     if (node.span.end_line, node.span.end_column) == (
                         term.span.end_line,

@@ -7,9 +7,10 @@ from derive.syntax.latex.domains import INFINITY, clauses_for, indexes, read_var
 from derive.syntax.latex.ellipses import read_dotted
 from derive.syntax.latex.names import read_plain_name
 from derive.syntax.latex.reader import Factor, Reader, ambiguous, call
-from derive.syntax.latex.scope import mentions, walk
+from derive.syntax.latex.scope import mentions
 from derive.syntax.latex.tokens import Token, Tokens, find, span_of, spelled, split
 from derive.syntax.source import InputError
+from derive.syntax.walk import descendants
 
 BIG_OPERATORS = {
     r"\sum": "sum",
@@ -176,7 +177,7 @@ def read_limit(reader: Reader) -> Formula:
 
 def _first_index(reader: Reader, body: Formula) -> Formula:
     """A sequence starts at 1, or later if a family in it does."""
-    declarations = (reader.scope.declaration(node) for node in walk(body) if isinstance(node, Index))
+    declarations = (reader.scope.declaration(node) for node in descendants(body) if isinstance(node, Index))
     lows = [span.low for declaration in declarations if declaration for span in declaration.ranges]
     return next((low for low in lows if low not in (Number("0"), Number("1"))), Number("1"))
 

@@ -20,8 +20,8 @@ from derive.syntax.formulas import (
     Subset,
 )
 from derive.syntax.latex.names import join_letters, read_plain_name
-from derive.syntax.latex.reader import Reader, ambiguous
-from derive.syntax.latex.scope import mentions, walk
+from derive.syntax.latex.reader import Reader, ambiguous, joined
+from derive.syntax.latex.scope import mentions
 from derive.syntax.latex.tokens import (
     COMPARISONS,
     ORDERS,
@@ -34,6 +34,7 @@ from derive.syntax.latex.tokens import (
     split,
 )
 from derive.syntax.source import InputError, Span
+from derive.syntax.walk import descendants
 
 INFINITY = Name("oo")
 _COUNTERS = frozenset("ijklmn")
@@ -66,7 +67,7 @@ class Variable:
 
 
 def conjoined(formulas: list[Formula]) -> Formula:
-    return reduce(lambda left, right: Binary("and", left, right, span=left.span), formulas)
+    return reduce(lambda left, right: joined("and", left, right), formulas)
 
 
 def read_variables(reader: Reader, below: Tokens, above: Tokens | None = None) -> list[Variable]:
@@ -295,7 +296,7 @@ def _whole_end(reader: Reader, end: End, inwards: str) -> tuple[Formula, End | N
 def _domains_in_use(reader: Reader, name: str, body: Formula) -> list[Formula]:
     """The declared ranges and sets in which the body uses the name as an index or argument."""
     found: list[Formula] = []
-    for node in walk(body):
+    for node in descendants(body):
         if isinstance(node, Index | Call) and (declaration := reader.scope.declaration(node)):
             if isinstance(node, Index):
                 places = zip(node.indices, declaration.ranges, strict=False)
@@ -321,7 +322,7 @@ def _implied_domain(reader: Reader, variable: Variable, used: list[Formula], who
 def indexes(name: str, body: Formula) -> bool:
     """Whether the name occurs in an index."""
     return any(
-        isinstance(node, Index) and any(mentions(i, name) for i in node.indices) for node in walk(body)
+        isinstance(node, Index) and any(mentions(i, name) for i in node.indices) for node in descendants(body)
     )
 
 

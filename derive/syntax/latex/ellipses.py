@@ -8,9 +8,9 @@ from typing import Any
 
 from derive.syntax.formulas import Clause, Formula, Index, Name, Node, Number, Range
 from derive.syntax.latex.reader import Reader
-from derive.syntax.latex.scope import walk
 from derive.syntax.latex.tokens import Tokens, spelled
 from derive.syntax.source import InputError, Span
+from derive.syntax.walk import descendants
 
 
 def read_dotted(reader: Reader, items: Sequence[Tokens]) -> tuple[Formula, Clause] | None:
@@ -32,7 +32,9 @@ def generalize(
     )
     if not first or len(last) != 1:
         raise error
-    used = {node.name for item in first + last for node in walk(item) if isinstance(node, Name | Clause)}
+    used = {
+        node.name for item in first + last for node in descendants(item) if isinstance(node, Name | Clause)
+    }
     name = next((letter for letter in "ijklm" if letter not in used and not reader.scope.knows(letter)), None)
     ends: list[tuple[Formula, Formula]] = []
     pattern = _pattern(first[0], last[0], Name(name or ""), ends)

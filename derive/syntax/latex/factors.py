@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.limits import MAX_NUMBER_DIGITS
 from derive.syntax.formulas import (
     Binary,
     Call,
@@ -39,8 +40,6 @@ from derive.syntax.latex.tokens import (
 )
 from derive.syntax.latex.vocabulary import ACCENTS, EXTREMA, FUNCTIONS
 from derive.syntax.source import InputError
-
-MAX_DIGITS = 1000
 
 _STARTERS = OPENERS | ACCENTS | {r"\frac", r"\binom", r"\sqrt", r"\infty", r"\int", r"\sum", r"\prod"}
 _DELIMITED = {
@@ -111,8 +110,8 @@ def _read_number(reader: Reader) -> Formula:
         if not (point or reader.peek().kind == "digit") or reader.peek().gap:
             break
         text += reader.take().text
-    if len(text) > MAX_DIGITS:
-        raise InputError(f"a number may have at most {MAX_DIGITS} digits", reader.since(start))
+    if len(text) > MAX_NUMBER_DIGITS:
+        raise InputError(f"a number may have at most {MAX_NUMBER_DIGITS} digits", reader.since(start))
     if reader.peek().kind == "digit" and start.kind == "digit" and reader.peek(1).symbol != "^":
         raise ambiguous("one number", "a product", reader.peek().span, r"close the gap, or write `\cdot`")
     if reader.at(r"\frac") and text.isdigit():
@@ -164,12 +163,8 @@ def _read_complement(reader: Reader) -> Formula | None:
     tokens, after = argument_at(reader.tokens, reader.position + 1)
     if not any(token.kind == "letter" and reader.scope.word(Name(token.text)) == "event" for token in tokens):
         return None
-    reader.tokens = (
-        [*reader.tokens[: reader.position], *tokens, *reader.tokens[after:]]
-        if len(tokens) == 1
-        else reader.tokens
-    )
     if len(tokens) == 1:
+        reader.splice(reader.position, after, tokens)
         return Unary("not", names.read_name(reader))
     reader.position = after
     return Unary("not", reader.value(tokens))
@@ -247,9 +242,8 @@ def _read_group(reader: Reader, inner: Tokens, before: Token | None, opener: Tok
     if len(sides := split(inner, {r"\over"})) == 2:
         return Binary("/", reader.value(sides[0]), reader.value(sides[1]))
     formula = reader.value(inner)
-    if len(inner) == 1 and reader.at("_", "'") or (len(inner) == 1 and reader.scope.is_function(formula)):
-        reader.position -= 3
-        reader.tokens = [*reader.tokens[: reader.position], *inner, *reader.tokens[reader.position + 3 :]]
+    if len(inner) == 1 and (reader.at("_", "'") or reader.scope.is_function(formula)):
+        reader.splice(reader.position - 3, reader.position, inner)
         return _read_atom(reader)
     if formula == Name("e") and not reader.scope.knows("e") and reader.at("^"):
         return call("exp", reader.value(reader.script()))
@@ -339,11 +333,9 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token) -> Factor:
                 formula = Binary("^", formula, reader.value(above))
             if reader.at("^"):
                 raise ambiguous("a power of a power", "a tower", reader.peek().span, "add braces")
-        elif reader.at("!") and not (reader.peek(1).symbol == "=" and reader.peek().gap):
-            mark = reader.take()
-            if reader.at("!") or (reader.at("=") and not reader.peek().gap):
-                other = "a double factorial" if reader.at("!") else "`!=`"
-                raise ambiguous("a factorial", other, mark.span, r"add brackets, or write `\ne`")
+        elif reader.accept("!"):
+            if reader.at("!"):
+                raise ambiguous("a factorial of a factorial", "a double factorial", reader.peek().span)
             formula = call("factorial", ungrouped(formula))
         elif reader.at("[") and len(sides := _update_sides(reader)) == 2:
             reader.bracketed()

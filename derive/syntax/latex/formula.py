@@ -4,17 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from derive.limits import MAX_FORMULA_DEPTH
 from derive.syntax.formulas import Formula
 from derive.syntax.latex.domains import conjoined
 from derive.syntax.latex.layout import statements
 from derive.syntax.latex.logic import Logic
 from derive.syntax.latex.macros import Macro, expand
 from derive.syntax.latex.names import not_a_family
-from derive.syntax.latex.scope import Scope, binds, walk
+from derive.syntax.latex.scope import Scope, binds
 from derive.syntax.latex.spelling import normalize
-from derive.syntax.latex.tokens import Token, Tokens, span_of, tokenize
+from derive.syntax.latex.tokens import Tokens, span_of, tokenize
 from derive.syntax.proofs import Declaration
 from derive.syntax.source import InputError, Span
+from derive.syntax.walk import depth, descendants
 
 
 def parse_latex(
@@ -24,7 +26,7 @@ def parse_latex(
     found = parse_display(tokenize(text, path, line, column), declared, {})
     if not found:
         raise InputError("there is no formula here", Span(path, line, column, line, column + 1))
-    return conjoined(found)
+    return _within_limit(conjoined(found))
 
 
 def parse_display(
@@ -40,8 +42,14 @@ def _parse(tokens: Tokens, declared: Mapping[str, Declaration]) -> Formula:
         formula = reader.statement(tokens)
     except RecursionError:
         raise InputError("the formula nests too deeply", span_of(tokens)) from None
-    bound = {name for node in walk(formula) for name in binds(node)}
+    bound = {name for node in descendants(formula) for name in binds(node)}
     for letter, name in reader.labels:
         if letter in bound:  # `a_i` was read as one name, but varies with `i`
-            raise not_a_family(name.name.rpartition("_")[0] or name.name, Token("", name.span))
+            raise not_a_family(name.name.rpartition("_")[0] or name.name, name.span)
+    return _within_limit(formula)
+
+
+def _within_limit(formula: Formula) -> Formula:
+    if depth(formula) > MAX_FORMULA_DEPTH:
+        raise InputError(f"the formula is more than {MAX_FORMULA_DEPTH} operations deep", formula.span)
     return formula

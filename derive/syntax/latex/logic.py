@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import reduce
 
 from derive.syntax.formulas import Binary, Clause, Comparison, Formula, Function, Name, Number, Unary
-from derive.syntax.latex.arithmetic import Arithmetic, joined
-from derive.syntax.latex.domains import between, clauses_for, read_interval, read_set, read_variables
+from derive.syntax.latex.arithmetic import Arithmetic
+from derive.syntax.latex.domains import (
+    between,
+    clauses_for,
+    conjoined,
+    read_interval,
+    read_set,
+    read_variables,
+)
 from derive.syntax.latex.ellipses import read_dotted
 from derive.syntax.latex.names import join_letters, read_plain_name
 from derive.syntax.latex.probability import read_distributed
-from derive.syntax.latex.reader import ambiguous, call
+from derive.syntax.latex.reader import ambiguous, call, joined
 from derive.syntax.latex.scope import mentions
 from derive.syntax.latex.tokens import (
     COMPARISONS,
@@ -119,9 +125,9 @@ class Logic(Arithmetic):
         parts = _conjuncts(body)
         while len(parts) > 1 and not any(mentions(parts[0], variable.name) for variable in variables):
             free.append(parts.pop(0))
-        body = _all_of(parts)
+        body = conjoined(parts)
         quantified = call(_QUANTIFIERS[suffix[0].text], body, clauses=clauses_for(self, variables, body))
-        return _all_of([*free, replace(quantified, span=span_of([*claim, *suffix]))])
+        return conjoined([*free, replace(quantified, span=span_of([*claim, *suffix]))])
 
     def _listing(self, tokens: Tokens, reach: int) -> Formula:
         """Statements between commas. In `a, b \\ge 0` the relation holds for each."""
@@ -154,7 +160,7 @@ class Logic(Arithmetic):
             raise InputError(
                 "cannot tell what is said of this", place, r"write `a, b \ge 0`, or each relation in full"
             )
-        return _all_of(found)
+        return conjoined(found)
 
     def _shared_relation(self, subjects: list[Tokens], predicate: Tokens) -> list[Formula]:
         if dotted := read_dotted(self, subjects):
@@ -214,7 +220,6 @@ class Logic(Arithmetic):
             right = self.expression()
             right = Unary("not", right, span=right.span) if operator.symbol == r"\setminus" else right
             formula = joined(_EVENT_OPERATORS[operator.text], formula, right)
-            self.check_length(self.position // 20)
         return formula
 
 
@@ -237,13 +242,9 @@ def _end_of_header(tokens: Tokens) -> int:
 def _conjuncts(formula: Formula) -> list[Formula]:
     later: list[Formula] = []
     while isinstance(formula, Binary) and formula.operator == "and":
-        formula, later = formula.left, [formula.right, *later]
+        later.insert(0, formula.right)
+        formula = formula.left
     return [formula, *later]
-
-
-def _all_of(formulas: list[Formula]) -> Formula:
-    both: Callable[[Formula, Formula], Formula] = lambda left, right: joined("and", left, right)  # noqa: E731
-    return reduce(both, formulas)
 
 
 def _check_not_shared(first: Formula, second: Formula) -> None:

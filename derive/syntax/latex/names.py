@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
 from derive.syntax.formulas import Call, Formula, Index, Name, Prime, Range
 from derive.syntax.latex.reader import Reader, ambiguous
 from derive.syntax.latex.tokens import Token, Tokens, enclosed, span_of, spelled, split
 from derive.syntax.latex.vocabulary import ACCENTS, GREEK, NAMED_OPERATORS
-from derive.syntax.source import InputError
+from derive.syntax.source import InputError, Span
 
 _ALIASES = {"epsilon": "eps", "ell": "l"}
 _MARKS = {"'": "prime", "*": "star"}
@@ -34,7 +32,7 @@ def join_letters(reader: Reader) -> None:
         )
     if scope.knows(word) or (word in _TYPED_OPERATORS and not separate):
         joined = Token(word, span, "word", "roman", letters[0].gap)
-        reader.tokens = [*reader.tokens[: reader.position], joined, *reader.tokens[reader.position + count :]]
+        reader.splice(reader.position, reader.position + count, [joined])
     elif word in GREEK and count > 2 and not separate:
         raise ambiguous(f"`\\{word}`", "a product of letters", span, "add the backslash")
 
@@ -87,10 +85,9 @@ def _stem(reader: Reader) -> tuple[str, list[str]]:
         start = reader.position
         body = reader.argument()
         name_length = next((i for i, token in enumerate(body) if token.symbol == "_"), len(body))
-        if name_length != 1 and not (body and body[0].symbol in ACCENTS):
+        if len(decorations) > 1 or (name_length != 1 and not (body and body[0].symbol in ACCENTS)):
             raise InputError(f"`{accent.text}` can stand only on a name", reader.since(accent))
-        reader.tokens = [*reader.tokens[:start], *body, *reader.tokens[reader.position :]]
-        reader.position = start
+        reader.splice(start, reader.position, body)
         decorations.insert(0, accent.text[1:])
     token = reader.peek()
     if token.kind not in ("letter", "word") or not token.text.isidentifier():
@@ -118,7 +115,7 @@ def _subscript_after_power(reader: Reader) -> Tokens | None:
     after_power = reader.position
     subscript = reader.script() if reader.at("_") else None
     if subscript is not None:
-        reader.tokens = [*reader.tokens[:after_power], *reader.tokens[reader.position :]]
+        reader.splice(after_power, reader.position, [])
     reader.position = start
     return subscript
 
@@ -182,7 +179,7 @@ def _subscripted(
             name = Name(_resolve(reader, stem, decorations, start, suffix), span=start.span)
             return _member(reader, name, subscript)
     if not whole[0].isidentifier():
-        raise not_a_family(bases[0], replace(start, span=reader.since(start)))
+        raise not_a_family(bases[0], reader.since(start))
     name = Name(declared_whole or whole[0], span=reader.since(start))
     reader.labels += [(letter, name) for letter in letters]
     return name
@@ -200,6 +197,6 @@ def _member(reader: Reader, name: Name, subscript: Tokens) -> Formula:
     return Index(name, read_indices(reader, subscript))
 
 
-def not_a_family(name: str, place: Token) -> InputError:
+def not_a_family(name: str, span: Span) -> InputError:
     message = f"`{name}` has an index, but is not declared as a family"
-    return InputError(message, place.span, f"declare it, as in `{name}[1..n]: real`")
+    return InputError(message, span, f"declare it, as in `{name}[1..n]: real`")

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from derive.syntax.formulas import Call, Clause, Formula, Name, Node
+from derive.syntax.formulas import Binary, Call, Clause, Formula, Name, Node
 from derive.syntax.latex.scope import Scope
 from derive.syntax.latex.tokens import Token, Tokens, argument_at, closing, covering, span_of, split
 from derive.syntax.source import InputError, Span
@@ -44,6 +44,10 @@ def ambiguous(first: str, second: str, span: Span, advice: str = "add brackets")
 
 def call(name: str, *arguments: Formula, clauses: tuple[Clause, ...] = ()) -> Call:
     return Call(Name(name), arguments, clauses)
+
+
+def joined(operator: str, left: Formula, right: Formula) -> Formula:
+    return Binary(operator, left, right, span=covering(left.span, right.span))
 
 
 class Reader(ABC):
@@ -96,6 +100,10 @@ class Reader(ABC):
         found = self.at(*symbols)
         self.position += found
         return found
+
+    def splice(self, start: int, end: int, tokens: Tokens) -> None:
+        """Puts the tokens in place of those from `start` to `end`, and goes back to read them."""
+        self.tokens, self.position = [*self.tokens[:start], *tokens, *self.tokens[end:]], start
 
     def unexpected(self, wanted: str = "") -> InputError:
         token = self.peek()
@@ -168,7 +176,7 @@ class Reader(ABC):
         )
         self.tokens, self.position, self.open_bar, self.integrals = tokens, 0, "", 0
         result = parse()
-        if self.position < len(tokens):
+        if self.position < len(self.tokens):
             raise self.unexpected()
         self.tokens, self.position, self.end, self.open_bar, self.integrals = outer
         return result

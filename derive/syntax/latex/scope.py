@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Literal
 
 from derive.syntax.formulas import (
@@ -26,27 +26,13 @@ from derive.syntax.formulas import (
     Unary,
 )
 from derive.syntax.proofs import Declaration
+from derive.syntax.walk import children
 
 Shape = Literal["number", "vector", "truth", "set"]
 
 _ARITHMETIC = ("+", "-", "*", "/", "^")
 _SHAPES: dict[str, Shape] = {"vector": "vector", "event": "truth", "bool": "truth", "space": "set"}
 _NUMERIC_CALLS = frozenset({"P", "indicator", "dot", "norm", "abs", "sqrt", "exp", "log", "max", "min"})
-
-
-def children(node: Node) -> Iterator[Node]:
-    for attribute in fields(node):
-        value = getattr(node, attribute.name)
-        yield from (
-            part for part in (value if isinstance(value, tuple) else (value,)) if isinstance(part, Node)
-        )
-
-
-def walk(node: Node) -> Iterator[Node]:
-    pending = [node]
-    while pending:
-        yield (current := pending.pop())
-        pending.extend(children(current))
 
 
 def binds(node: Node) -> list[str]:

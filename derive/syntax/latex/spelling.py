@@ -6,6 +6,7 @@ import unicodedata
 from dataclasses import replace
 
 from derive.syntax.latex import vocabulary as words
+from derive.syntax.latex.reader import ambiguous
 from derive.syntax.latex.tokens import (
     OPERATORS,
     RELATIONS,
@@ -87,6 +88,8 @@ def _append(result: list[Token], token: Token) -> None:
     tail = [previous.symbol for previous in result[-2:]]
     if tail[-1:] == [r"\not"] and token.symbol in _NEGATED:
         result[-1] = replace(token, text=_NEGATED[token.text])
+    elif tail[-1:] == ["!"] and token.symbol == "=" and result[-1].gap and not token.gap:
+        raise ambiguous("a factorial before `=`", "unequal", result[-1].span, r"write `\ne`")
     elif tail == [".", "."] and token.symbol == ".":
         result[-2:] = [replace(token, text=r"\dots")]
     elif tail[-1:] == [r"\perp"] and token.symbol == r"\perp":

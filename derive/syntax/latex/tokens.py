@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from derive.limits import MAX_FORMULA_CHARACTERS
 from derive.syntax.source import NOWHERE, InputError, Span
-
-MAX_CHARACTERS = 100_000
 
 Kind = Literal["symbol", "letter", "digit", "word", "text"]
 
@@ -50,8 +49,8 @@ Tokens = Sequence[Token]
 
 def tokenize(text: str, path: str = "", line: int = 1, column: int = 1) -> list[Token]:
     """`line` and `column` say where the text starts in its file."""
-    if len(text) > MAX_CHARACTERS:
-        message = f"a formula may have at most {MAX_CHARACTERS} characters"
+    if len(text) > MAX_FORMULA_CHARACTERS:
+        message = f"a formula may have at most {MAX_FORMULA_CHARACTERS:,} characters"
         raise InputError(message, Span(path, line, column, line, column + 1))
     tokens = []
     after_blank = False
