@@ -1,0 +1,1 @@
+"""Rigorous limits, derivatives, integrals and quantifiers over infinite sets of reals."""

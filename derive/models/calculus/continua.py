@@ -1,0 +1,84 @@
+"""Means under the normal and the uniform law."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+
+from flint import arb, fmpq, fmpq_poly
+
+from derive.models import numbers
+from derive.models.calculus.covers import everywhere
+from derive.models.calculus.integrals import integral
+from derive.models.calculus.pieces import Cell, Probe, cells
+from derive.models.effort import Undecided, Undefined
+from derive.models.numbers import HALF, ONE, ZERO, Number
+from derive.models.values import Continuum, Function, Span, Truth, conjunction
+
+
+def _support(part: Continuum) -> Span:
+    return Span() if part.normal else Span(ZERO, ONE)
+
+
+def _open_cells(part: Continuum, function: Function) -> list[Cell]:
+    return cells(lambda x: function(part.outcome(x)), _support(part), with_points=False)
+
+
+def _density(x: Number) -> Number:
+    return numbers.exp(-x * x * HALF) * numbers.inv(numbers.sqrt(2 * numbers.pi()))
+
+
+def _normal_below(polynomial: fmpq_poly, end: Probe | None, side: int) -> Number:
+    """The integral of polynomial times density up to an end, or up to the infinity on that side."""
+    if end is None:
+        mass, point, height = ONE if side > 0 else ZERO, ZERO, ZERO
+    else:
+        point, height = end.point, _density(end.point)
+        mass = HALF if numbers.sign(point) == 0 else (-arb(point) / arb(2).sqrt()).erfc() / 2
+    moments = [mass, -height]
+    for k in range(2, polynomial.degree() + 1):
+        moments.append(moments[k - 2] * (k - 1) - numbers.power(point, fmpq(k - 1)) * height)
+    return sum((c * moment for c, moment in zip(polynomial.coeffs(), moments, strict=False)), ZERO)
+
+
+def _of_polynomials(part: Continuum, variable: Function) -> Number:
+    total = ZERO
+    for cell in _open_cells(part, variable):
+        polynomial = cell.probe.piece(cell.value).polynomial()
+        low, high = cell.ends or (None, None)
+        total = total + _normal_below(polynomial, high, 1) - _normal_below(polynomial, low, -1)
+    return total
+
+
+def mean_over(part: Continuum, variable: Function) -> Number:
+    if part.normal:
+        with suppress(Undecided):
+            return _of_polynomials(part, variable)
+
+    def weighted(x: Number) -> Number:
+        value = variable(part.outcome(x))
+        return value * _density(x) if part.normal else value
+
+    try:
+        found = integral(_support(part), weighted)
+    except Undefined:  # perhaps only on a null set
+        raise Undecided from None
+    if found is None:  # a one-off step takes its means to be finite
+        raise Undecided
+    return found
+
+
+def almost_everywhere(part: Continuum, event: Function) -> Truth:
+    with suppress(Undecided):
+        return conjunction(cell.value for cell in _open_cells(part, event))
+    with suppress(Undefined):
+        if everywhere(lambda x: event(part.outcome(x)), _support(part)):
+            return True
+    raise Undecided
+
+
+def affine_normal(part: Continuum, variable: Function) -> tuple[Number, Number]:
+    """The mean and variance of a variable that is constant, or an affine function of a normal draw."""
+    lines = [cell.probe.piece(cell.value).polynomial() for cell in _open_cells(part, variable)]
+    if any(line != lines[0] for line in lines) or lines[0].degree() > int(part.normal):
+        raise Undecided
+    return lines[0][0], lines[0][1] ** 2

@@ -1,0 +1,164 @@
+"""sup, inf, max and min."""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from functools import reduce
+
+from flint import arb, fmpq
+
+from derive.models import domains, numbers
+from derive.models.calculus.covers import everywhere, rational_near, samples
+from derive.models.calculus.germs import Germ
+from derive.models.calculus.limits import approach, far_enough
+from derive.models.calculus.pieces import Piece, cells
+from derive.models.effort import Undecided, Undefined
+from derive.models.numbers import ONE, Number, at_most, decided, enclosure
+from derive.models.quantifiers import element_sort
+from derive.models.values import Binder, Function, Span, Truth, World
+from derive.terms.sorts import REAL, Sort
+from derive.terms.term import Term
+
+_SLACKS = (fmpq(1, 2**8), fmpq(1, 8))
+_REFINEMENTS = 24
+
+
+class Empty(Exception):
+    """The set has no member."""
+
+
+def _of_pieces(domain: Function, body: Function, span: Span) -> Number | None:
+    """Cut also where the slope changes sign, so that the supremum on a cell is a limit at an end."""
+
+    def look(x: Number) -> tuple[Number, int] | None:
+        if not decided(domain(x)):
+            return None
+        if not isinstance(x, Piece):
+            return body(x), 0
+        piece = x.probe.piece(body(x))
+        return piece, piece.slope().sign() if x.probe.root_of is None else 0
+
+    found = []
+    for cell in cells(look, span):
+        if cell.value is not None:
+            value, direction = cell.value
+            if isinstance(value, Piece):
+                value = value.towards(cell.ends[direction > 0] if cell.ends else cell.probe)
+            found.append(value)
+    if not found:
+        raise Empty
+    return None if any(value is None for value in found) else reduce(numbers.maximum, found)
+
+
+def _at_ends(domain: Function, body: Function, span: Span) -> list[Number | None]:
+    """Limits of the body at the ends of the set, with None for plus infinity."""
+    found: list[Number | None] = []
+
+    def follow(x: Germ, end: Number | None, side: int) -> None:
+        point = approach(end, side, x)
+        if decided(domain(point)):
+            germ = x.frame.germ(body(point))
+            if (value := germ.limit()) is not None or germ.sign() > 0:
+                found.append(value)
+
+    for end, inwards in ((span.low, 1), (span.high, -1)):
+        if end is None or not span.whole:
+            side = -inwards if end is None else inwards
+            with suppress(Undecided):
+                far_enough(lambda x, end=end, side=side: follow(x, end, side), span.whole)  # type: ignore[misc]
+    return found
+
+
+def _best_sample(domain: Function, body: Function, span: Span) -> list[Number]:
+    """Values that the body takes, climbing from the best of a few points."""
+    seen: list[tuple[arb, fmpq, Number]] = []
+
+    def look(point: fmpq) -> None:
+        with suppress(Undecided):
+            if decided(domain(point)):
+                value = numbers.constant(body(point))
+                seen.append((enclosure(value).mid(), point, value))
+
+    for point in samples(span):
+        look(rational_near(point))
+    if seen and not span.whole:
+        step = abs(max(seen, key=lambda item: item[0])[1]) + ONE
+        for _ in range(_REFINEMENTS):
+            best = max(seen, key=lambda item: item[0])[1]
+            look(best + step)
+            look(best - step)
+            step = step * 5 / 8
+    return [max(seen, key=lambda item: item[0])[2]] if seen else []
+
+
+def _over_span(domain: Function, body: Function, span: Span) -> Number | None:
+    if not span.whole:
+        with suppress(Undecided):
+            return _of_pieces(domain, body, span)
+    with numbers.using(numbers.BALLS):
+        lower_bounds = _best_sample(domain, body, span)
+    lower_bounds += _at_ends(domain, body, span)
+    if any(value is None for value in lower_bounds):
+        return None
+    if not lower_bounds:
+        raise Undecided
+    lower = reduce(numbers.maximum, lower_bounds)
+    size = abs(rational_near(lower)) or ONE
+    exact = [] if isinstance(lower, arb) else [lower]
+    for level in (*exact, *(rational_near(lower) + size * slack for slack in _SLACKS)):
+
+        def stays_below(x: Number, level: Number = level) -> Truth:
+            return not decided(domain(x)) or at_most(body(x), level)
+
+        with suppress(Undecided):
+            if everywhere(stays_below, span):
+                return lower if level is lower else numbers.hull(lower, level)
+    raise Undecided
+
+
+def supremum(world: World, sort: Sort, domain: Function, body: Function) -> Number | None:
+    """None if the values are not bounded above."""
+    members = domains.members(domain, sort, world)
+    if members is not None:
+        values = [body(member) for member in members]
+    elif sort.is_function:
+        values = list(domains.over_functions(domain, sort, world, body))
+    elif sort is REAL and isinstance(span := domains.region(domain), Span):
+        return _over_span(domain, body, span)
+    else:
+        raise Undecided
+    if not values:
+        raise Empty
+    return reduce(numbers.maximum, values)
+
+
+def _extremum(direction: int, attained: bool) -> Binder:
+    def run(world: World, term: Term, domain: Function, body: Function) -> Number:
+        sort = element_sort(term)
+        if attained and not sort.is_function and domains.members(domain, sort, world) is None:
+            raise Undecided
+        try:
+            found = supremum(world, sort, domain, body if direction > 0 else lambda x: -body(x))
+        except Empty:
+            found = None
+        if found is None:
+            raise Undefined
+        return found * direction
+
+    return run
+
+
+def _bounded_above(world: World, term: Term, domain: Function, body: Function) -> bool:
+    try:
+        return supremum(world, element_sort(term), domain, body) is not None
+    except Empty:
+        return True
+
+
+BINDERS: dict[str, Binder] = {
+    "sup": _extremum(1, attained=False),
+    "inf": _extremum(-1, attained=False),
+    "max": _extremum(1, attained=True),
+    "min": _extremum(-1, attained=True),
+    "bounded_above": _bounded_above,
+}

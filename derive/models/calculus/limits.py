@@ -1,0 +1,186 @@
+"""Limits and derivatives."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import count
+from typing import TypeVar
+
+from flint import arb, fmpq
+
+from derive.models import numbers
+from derive.models.calculus.germs import Frame, Germ
+from derive.models.effort import METER, Undecided, Undefined
+from derive.models.exact import EXACT
+from derive.models.numbers import ONE, ZERO, Number, Varying, decided, equal
+from derive.models.values import Binder, Filter, Function, Truth, World, conjunction
+from derive.terms.term import Term
+
+T = TypeVar("T")
+STARTS = (fmpq(2**12), fmpq(2**80))
+
+
+def approach(point: Number | None, side: int, x: Number) -> Number:
+    """Tends to the point from one side, or to an infinity, as x grows."""
+    return x * side if point is None else numbers.inv(x) * side + point
+
+
+def far_enough(use: Callable[[Germ], T], whole: bool = False, starts: tuple[fmpq, ...] = STARTS) -> T:
+    """Calls `use` on a variable that tends to infinity, from a start where that can be decided."""
+    with numbers.using(EXACT):
+        for start in starts:
+            with suppress(Undecided):
+                return use(Frame(start, whole).variable())
+    raise Undecided
+
+
+def _paths(towards: Filter) -> Iterator[Callable[[Germ], Number]]:
+    """Ways to follow the filter that together cover it. Integers go by parity, to settle (-1)^k."""
+    for side in towards.sides:
+        if towards.whole:
+            yield lambda x: x * 2
+            yield lambda x: x * 2 + ONE
+        else:
+            yield lambda x, side=side: approach(towards.point, side, x)  # type: ignore[misc]
+
+
+def _sequences(towards: Filter) -> Iterator[Callable[[Germ], Number]]:
+    """Sequences along which sin and cos settle. They can only show that there is no limit."""
+    for side in () if towards.whole else towards.sides:
+        for quarters in range(3):
+            yield lambda k, side=side, quarters=quarters: approach(  # type: ignore[misc]
+                towards.point, side, (k * 2 + fmpq(quarters, 2)) * numbers.pi()
+            )
+
+
+def _limits_along(
+    paths: Iterator[Callable[[Germ], Number]], curve: Function, whole: bool
+) -> Iterator[Number]:
+    for path in paths:
+        yield far_enough(lambda x, path=path: x.frame.germ(curve(path(x))).limit(), whole)  # type: ignore[misc]
+
+
+def _common(found: Iterator[Number | None]) -> Number | None:
+    first = next(found, None)
+    if first is None or any(other is None or not decided(equal(first, other)) for other in found):
+        return None
+    return first
+
+
+def limit(towards: Filter, curve: Function) -> Number | None:
+    """None if the curve, which is defined along the filter, has no finite limit."""
+    try:
+        return _common(_limits_along(_paths(towards), curve, towards.whole))
+    except Undecided:
+        if towards.whole or _common(_limits_along(_sequences(towards), curve, True)) is not None:
+            raise
+        raise Undefined from None  # no limit, though the curve may not be defined either
+
+
+def _limit(world: World, term: Term, towards: Filter, curve: Function) -> Number:
+    found = limit(towards, curve)
+    if found is None:
+        raise Undefined
+    return found
+
+
+def _eventually(world: World, term: Term, towards: Filter, test: Function) -> Truth:
+    return conjunction(
+        far_enough(lambda x, path=path: decided(test(path(x))), towards.whole)  # type: ignore[misc]
+        for path in _paths(towards)
+    )
+
+
+_depths = count()
+
+
+class Dual(Varying):
+    """A value and a slope, of a function that is smooth near the point. Later ones nest outermost."""
+
+    __slots__ = ("depth", "slope", "value")
+
+    def __init__(self, depth: int, value: Number, slope: Number) -> None:
+        METER.spend(5)
+        self.depth, self.value, self.slope = depth, value, slope
+
+    def _parts(self, other: Number) -> tuple[Number, Number]:
+        return (
+            (other.value, other.slope)
+            if isinstance(other, Dual) and other.depth == self.depth
+            else (other, ZERO)
+        )
+
+    def __add__(self, other: Number) -> Number:
+        if isinstance(other, Dual) and other.depth > self.depth:
+            return other + self
+        value, slope = self._parts(other)
+        return Dual(self.depth, self.value + value, self.slope + slope)
+
+    def __mul__(self, other: Number) -> Number:
+        if isinstance(other, Dual) and other.depth > self.depth:
+            return other * self
+        value, slope = self._parts(other)
+        return Dual(self.depth, self.value * value, self.value * slope + self.slope * value)
+
+    def sign(self) -> int:
+        found = numbers.known_sign(self.value)
+        if found == 0:  # the sign may change here
+            raise Undecided
+        return found
+
+    def enclosure(self) -> arb:
+        return numbers.enclosure(self.value)
+
+    def inv(self) -> Number:
+        inverse = numbers.inv(self.value)
+        return Dual(self.depth, inverse, -self.slope * inverse * inverse)
+
+    def apply(self, name: str) -> Number:
+        value = getattr(numbers, name)(self.value)
+        match name:
+            case "exp":
+                slope = value
+            case "log":
+                slope = numbers.inv(self.value)
+            case _:
+                slope = numbers.cos(self.value) if name == "sin" else -numbers.sin(self.value)
+        return Dual(self.depth, value, slope * self.slope)
+
+
+def derivative(curve: Function, point: Number) -> Number | None:
+    """None at a kink or a jump."""
+    variable = Dual(next(_depths), point, ONE)
+    with suppress(Undecided):
+        return variable._parts(curve(variable))[1]
+    with numbers.using(EXACT):
+        value = curve(numbers.constant(point))
+    return limit(Filter(ZERO, (1, -1)), lambda step: (curve(step + point) - value) * numbers.inv(step))
+
+
+def _deriv(world: World, term: Term, curve: Function, point: Number) -> Number:
+    found = derivative(curve, point)
+    if found is None:
+        raise Undefined
+    return found
+
+
+def exists(find: Callable[..., Number | None]) -> Binder:
+    """The property that a limit exists. Of a function that is itself undefined, nothing is said."""
+
+    def run(world: World, term: Term, *values: object) -> bool:
+        try:
+            return find(*values) is not None
+        except Undefined:
+            raise Undecided from None
+
+    return run
+
+
+BINDERS: dict[str, Binder] = {
+    "limit": _limit,
+    "converges": exists(limit),
+    "eventually": _eventually,
+    "deriv": _deriv,
+    "differentiable": exists(derivative),
+}

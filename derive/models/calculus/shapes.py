@@ -1,0 +1,98 @@
+"""Whether a function on the reals is convex, increasing or Lipschitz."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from itertools import pairwise
+
+from flint import fmpq
+
+from derive.models import numbers
+from derive.models.calculus.covers import everywhere
+from derive.models.calculus.pieces import Cell, Piece, cells
+from derive.models.effort import Undecided
+from derive.models.numbers import ZERO, Number, at_most, equal, less
+from derive.models.values import Binder, Function, Span, Truth, World, conjunction
+from derive.terms.term import Term
+
+_GRID = [fmpq(point, 4) for point in (-400, -32, -12, -8, -4, -2, -1, 0, 1, 2, 4, 8, 12, 32, 400)]
+
+
+def _chord_slopes(curve: Function) -> list[Number]:
+    values = [curve(point) for point in _GRID]
+    return [
+        (right - left) * (1 / (b - a)) for (a, left), (b, right) in pairwise(zip(_GRID, values, strict=True))
+    ]
+
+
+def _by_pieces(curve: Function, inside: Callable[[Piece], Truth], at_cut: Callable[..., Truth]) -> Truth:
+    """Checks each smooth piece, and at each cut the piece before, the value and the piece after."""
+
+    def look(x: Number) -> tuple[Number, Truth]:
+        if not isinstance(x, Piece):
+            return curve(x), True
+        piece = x.probe.piece(curve(x))
+        return piece, inside(piece) if x.probe.root_of is None else True
+
+    found = cells(look, Span())
+    truths = [cell.value[1] for cell in found]
+    for before, cut, after in zip(found[::2], found[1::2], found[2::2], strict=False):
+        truths.append(_across(before, cut, after, at_cut))
+    return conjunction(truths)
+
+
+def _across(before: Cell, cut: Cell, after: Cell, at_cut: Callable[..., Truth]) -> Truth:
+    left, value, right = (cell.value[0] for cell in (before, cut, after))
+    if isinstance(value, Piece):
+        if all(side.top * value.bottom == value.top * side.bottom for side in (left, right)):
+            return True
+        value = value.towards(cut.probe)
+    limits = [piece.towards(cut.probe) for piece in (left, right, left.slope(), right.slope())]
+    if any(limit is None for limit in limits):
+        return False
+    return at_cut(limits[0], value, limits[1], limits[2], limits[3])
+
+
+def _continuous(left: Number, value: Number, right: Number, *slopes: Number) -> Truth:
+    return conjunction((equal(left, value), equal(value, right)))
+
+
+def _settle(
+    refuted: bool, curve: Function, inside: Callable[[Piece], Truth], at_cut: Callable[..., Truth]
+) -> Truth:
+    """A bad chord refutes only a function that is known to be defined everywhere."""
+    try:
+        return _by_pieces(curve, inside, at_cut)
+    except Undecided:
+        if refuted and everywhere(lambda x: curve(x) is not None, Span()):
+            return False
+        raise
+
+
+def _convex(curve: Function) -> Truth:
+    def at_cut(left: Number, value: Number, right: Number, before: Number, after: Number) -> Truth:
+        return conjunction((_continuous(left, value, right), at_most(before, after)))
+
+    refuted = any(less(b, a) for a, b in pairwise(_chord_slopes(curve)))
+    return _settle(refuted, curve, lambda piece: piece.slope().slope().sign() >= 0, at_cut)
+
+
+def _increasing(world: World, term: Term, curve: Function) -> Truth:
+    def at_cut(left: Number, value: Number, right: Number, *slopes: Number) -> Truth:
+        return conjunction((at_most(left, value), at_most(value, right)))
+
+    refuted = any(less(slope, ZERO) for slope in _chord_slopes(curve))
+    return _settle(refuted, curve, lambda piece: piece.slope().sign() >= 0, at_cut)
+
+
+def _lipschitz(world: World, term: Term, curve: Function, bound: Number) -> Truth:
+    refuted = any(less(bound, numbers.absolute(slope)) for slope in _chord_slopes(curve))
+    return _settle(refuted, curve, lambda piece: at_most(numbers.absolute(piece.slope()), bound), _continuous)
+
+
+BINDERS: dict[str, Binder] = {
+    "convex": lambda world, term, curve: _convex(curve),
+    "concave": lambda world, term, curve: _convex(lambda x: -curve(x)),
+    "increasing": _increasing,
+    "lipschitz": _lipschitz,
+}

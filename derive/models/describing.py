@@ -1,0 +1,284 @@
+"""Puts a model into words: values, a table of outcomes, and the two sides of the claim."""
+
+from __future__ import annotations
+
+import itertools
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+
+from flint import fmpq
+
+from derive.models import domains, numbers
+from derive.models.effort import METER, Exhausted, Undecided, Undefined
+from derive.models.evaluator import Evaluation
+from derive.models.exact import EXACT, Form, as_term
+from derive.models.finding.drafts import ENTRIES, OTHER, Draft, Noisy, Table, is_continuous
+from derive.models.finding.margins import is_comparison, weakest
+from derive.models.finding.profiles import Written
+from derive.models.finding.proposals import used_cells
+from derive.models.numbers import ONE, Number
+from derive.models.quoting import scope
+from derive.models.values import Continuum, Draw, Env, Filter, Law, Points, Span, Value
+from derive.models.verdicts import BITS, LADDER, STEPS
+from derive.report import Counterexample
+from derive.terms.reify import show
+from derive.terms.sorts import BOOL, REAL, Sort
+from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Variable
+from derive.terms.term import Term, rebuild, var
+
+DIGITS = 6
+_LONGEST_FORM = 40
+_LONGEST_LIST = 12
+_STUCK = (Undecided, Undefined, Exhausted, RecursionError)
+
+
+def decimal(number: Number, digits: int = DIGITS) -> str:
+    """Only digits that are right, in the plain notation."""
+    ball = numbers.enclosure(number)
+    if ball.contains(0):
+        return "0"
+    mantissa, _, exponent = (
+        ball.mid().str(min(digits, max(ball.rel_accuracy_bits() * 3 // 10, 1)), radius=False).partition("e")
+    )
+    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
+    return (
+        f"{mantissa}*10^({int(exponent)})".replace(f"({abs(int(exponent))})", exponent[1:])
+        if exponent
+        else mantissa
+    )
+
+
+def _rational_text(number: fmpq) -> str:
+    plain = str(number)
+    places = next((k for k in range(len(str(number.q)) * 4) if (number * 10**k).q == 1), None)
+    if len(plain) <= 7 or places is None:
+        return plain
+    digits, side = str(abs((number * 10**places).p)), "-" * (number < 0)
+    kept = digits.rstrip("0")
+    exponent = len(digits) - len(kept) - places
+    if exponent >= 0 or places - len(digits) > 4:
+        return side + f"{kept}*10^{exponent if exponent > 0 else f'({exponent})'}".removeprefix(
+            "1*"
+        ).removesuffix("*10^(0)")
+    digits = digits.rjust(places + 1, "0")
+    return f"{side}{digits[:-places]}.{digits[-places:]}"
+
+
+def exact_text(number: fmpq | Form) -> str:
+    return _rational_text(number) if isinstance(number, fmpq) else show(as_term(number))
+
+
+def _side_text(number: Number, digits: int) -> str:
+    if isinstance(number, fmpq) and len(text := _rational_text(number)) <= max(
+        _LONGEST_FORM // 2, digits + 4
+    ):
+        return text
+    if numbers.sign(number) == 0:
+        return "0"
+    if isinstance(number, fmpq | Form) or numbers.enclosure(number).rel_accuracy_bits() > 4:
+        return f"~{decimal(number, digits)}"
+    ball = numbers.enclosure(number)
+    return f"between {decimal(ball.lower(), 3)} and {decimal(ball.upper(), 3)}"
+
+
+def _element(sort: Sort, index: int) -> str:
+    return f"{'ω' if sort is OUTCOME else sort.name[1:].lower()}{index + 1}"
+
+
+class _Describer:
+    def __init__(self, draft: Draft) -> None:
+        self.draft, self.world = draft, Evaluation(draft)
+        self.used = used_cells(draft)
+
+    def text(self, value: Value, sort: Sort) -> str:
+        if sort is BOOL:
+            return str(value).lower()
+        if sort is REAL:
+            return show(value.term) if isinstance(value, Written) else exact_text(value)
+        if isinstance(value, Noisy):
+            return f"{_element(sort, value.atom)} with G = {_side_text(value.noise, DIGITS)}"
+        if sort.is_variable:
+            return _element(sort, value)
+        if isinstance(value, Table):
+            return self._table(value)
+        if isinstance(value, Law):
+            return ", ".join(
+                f"{self.text(part, sort.args[0])} with probability {p}" for p, part in value.parts
+            )
+        if isinstance(value, Points):
+            return "{" + ", ".join(map(exact_text, value.points)) + "}"
+        if isinstance(value, Span):
+            return f"interval({value.low}, {value.high or 'oo'})"
+        if isinstance(value, Filter):
+            side = " from above" * (value.sides == (1,) and value.point is not None)
+            return f"towards {'oo' if value.point is None else value.point}{side}{' in the integers' * value.whole}"
+        raise Undecided
+
+    def _keys(self, table: Table) -> tuple[list[Value], bool]:
+        """The arguments to show, and whether there are others."""
+        variable, given = table.variable, table.sort.args[0]
+        domain = None
+        if table.position < len(variable.domains):
+            domain = self.world.evaluate(variable.domains[table.position])
+        elif given is REAL and DIMENSION in self.draft.hints.variables:
+            domain = Span(ONE, self.draft.value(DIMENSION), whole=True)
+        members = (
+            domains.members(domain, given, self.world) if domain else domains.universe(given, self.world)
+        )
+        if members is not None and len(members) <= _LONGEST_LIST:
+            return members, False
+        read = [c.path[len(table.path)] for c in self._cells(table)]
+        return [fmpq(index) for index in ENTRIES if index in read], True
+
+    def _cells(self, table: Table) -> list[Value]:
+        depth = len(table.path)
+        return [
+            c
+            for c in self.used
+            if c.owner is table.variable.term and c.path[:depth] == table.path and c.path[depth:]
+        ]
+
+    def _table(self, table: Table, at_outcome: Value = None) -> str:
+        given, result = table.sort.args
+
+        def entry(value: Value) -> str:
+            return self._table(value, at_outcome) if isinstance(value, Table) else self.text(value, result)
+
+        if given is OUTCOME and at_outcome is not None:
+            return entry(table(at_outcome))
+        if given.is_function or (given is REAL and is_continuous(table.variable, table.position)):
+            return self._rule(table, entry)
+        keys, has_others = self._keys(table)
+        if table.variable.kind == "set" and result is BOOL:
+            return "{" + ", ".join(self.text(key, given) for key in keys if table(key)) + "}"
+        if given is REAL and not has_others and keys == [fmpq(k + 1) for k in range(len(keys))]:
+            return "(" + ", ".join(entry(table(key)) for key in keys) + ")"
+        entries = [f"{self.text(key, given)} -> {entry(table(key))}" for key in keys]
+        if has_others:
+            entries.append(f"{OTHER}s -> {entry(table(fmpq(ENTRIES.stop)))}")
+        return ", ".join(entries) if not table.path and not table.inputs else f"({', '.join(entries)})"
+
+    def _rule(self, table: Table, entry: Callable[[Value], str]) -> str:
+        """A function of a real, of a tuple or of a set."""
+        given, result = table.sort.args
+        name = "xyuv"[len(table.inputs) % 4]
+        if given is REAL:
+            argument: Value = Written(var(name))
+        elif given.args[1] is REAL and given.args[0] is REAL:
+            argument = lambda index: Written(var(f"{name}{index}"))  # noqa: E731
+            name = "(" + ", ".join(f"{name}{index}" for index in table.coordinates()) + ")"
+        else:
+            return ", ".join(f"{text} -> {entry(table(case))}" for text, case in self._cases(table))
+        return f"{name} -> {entry(table(argument))}"
+
+    def _cases(self, table: Table) -> Iterator[tuple[str, Value]]:
+        indexed, held = table.sort.args[0].args
+        keys = table.coordinates() if indexed is REAL else domains.universe(indexed, self.world) or []
+        rows = itertools.product(domains.universe(held, self.world) or [], repeat=len(keys))
+        for row in itertools.islice(rows, 64):
+            values = dict(zip(keys, row, strict=True))
+            yield f"({', '.join(self.text(value, held) for value in row)})", lambda key, v=values: v[int(key)]
+
+    def _shown(self, variable: Variable, at_outcome: Value = None) -> str:
+        try:
+            value = self.draft.value(variable.term)
+            return (
+                self._table(value, at_outcome)
+                if isinstance(value, Table)
+                else self.text(value, variable.term.sort)
+            )
+        except _STUCK:  # a shape that has no notation: list what was read of it
+            cells = [cell for cell in self.used if cell.owner is variable.term]
+            return ", ".join(f"{' '.join(map(str, cell.path))}: {self.draft.cells[cell]}" for cell in cells)
+
+    def _declared(self, random: bool) -> list[Variable]:
+        read = {cell.owner for cell in self.used}
+        variables = self.draft.hints.variables.values()
+        return [v for v in variables if v.random == random and v.term in read and v.term is not AMBIENT_LAW]
+
+    def values(self) -> dict[str, str]:
+        found = {}
+        named = {variable.term.data for variable in self.draft.hints.variables.values()}
+        for sort in dict.fromkeys(cell.owner for cell in self.used):
+            if isinstance(sort, Sort) and sort is not OUTCOME and sort.name[1:] not in named:
+                found[sort.name[1:]] = (
+                    "{" + ", ".join(_element(sort, k) for k in range(self.draft.size(sort) or 0)) + "}"
+                )
+        found |= {
+            variable.term.data.partition("!")[0]: self._shown(variable) for variable in self._declared(False)
+        }
+        if self._declared(True) and self.draft.is_noisy():
+            found["G"] = "standard normal, independent of the row"
+        return found
+
+    def outcomes(self) -> list[dict[str, str]]:
+        variables = self._declared(True)
+        if not variables:
+            return []
+        rows = []
+        for weight, part in self.draft.value(AMBIENT_LAW).parts:
+            outcome = part.outcome(Written(var("G"))) if isinstance(part, Continuum) else part
+            row = {"probability": exact_text(weight)}
+            for variable in variables:
+                row |= self._columns(variable, outcome)
+            rows.append(row)
+        return rows
+
+    def _columns(self, variable: Variable, outcome: Value) -> dict[str, str]:
+        name, table = variable.term.data, self.draft.value(variable.term)
+        if len(variable.domains) != 1 or table.sort.args[0] is not REAL or is_continuous(variable, 0):
+            return {name: self._shown(variable, outcome)}
+        keys, has_others = self._keys(table)
+        labels = [*((str(key), key) for key in keys), *[(f"{OTHER}s", fmpq(ENTRIES.stop))] * has_others]
+        return {f"{name}[{label}]": self._table(table(key), outcome) for label, key in labels}
+
+    def _opened(self, term: Term, env: Env, depth: int = 0) -> Term:
+        """The term with the values of its bound variables written in."""
+        if not term.loose >> depth:
+            return term
+        if term.op != "bound":
+            return rebuild(
+                term, tuple(self._opened(arg, env, depth + (term.op == "lam")) for arg in term.args)
+            )
+        value = scope(env)[term.data - depth]
+        if isinstance(value, fmpq | Form):
+            return as_term(value)
+        if isinstance(value, Draw):
+            return var(f"({', '.join(self.text(v, term.sort.args[1]) for v in value.values)})", term.sort)
+        if isinstance(value, int):
+            return var(self.text(value, term.sort), term.sort)
+        return var("t" if term.sort is REAL else "z", term.sort)
+
+    def fault(self, claim: Term) -> tuple[list[tuple[str, str]], str | None]:
+        """The sides of the comparison that fails, or the part that is undefined."""
+        try:
+            numbers.decided(self.world.holds(claim))
+        except Undefined as fault:
+            return [], show(self._opened(fault.term or claim, fault.env))
+        leaf = weakest(claim, self.world)
+        if leaf.met or not is_comparison(leaf.term):
+            return [(show(claim), "false")], None
+        left, right = (self.world.evaluate(side, leaf.env) for side in leaf.term.args)
+        digits = DIGITS
+        while numbers.sign(left - right) and decimal(left, digits) == decimal(right, digits) and digits < 600:
+            digits += 1 + digits // 8
+        sides = [show(self._opened(side, leaf.env)) for side in leaf.term.args]
+        if not numbers.sign(left - right) and numbers.equal(left, right) is None:
+            raise Undecided
+        return [
+            (side, _side_text(value, digits)) for side, value in zip(sides, (left, right), strict=True)
+        ], None
+
+
+def describe(draft: Draft, failing: bool) -> Counterexample:
+    with METER.granted(4 * STEPS):
+        with numbers.using(numbers.BALLS, BITS):
+            describer = _Describer(draft)
+        with numbers.using(EXACT, BITS):
+            found = Counterexample(describer.values(), describer.outcomes())
+        for rung in (*LADDER[1:], LADDER[0]) if failing else ():
+            describer.world = Evaluation(draft)
+            with numbers.using(*rung), suppress(*_STUCK):
+                found.sides, found.undefined = describer.fault(draft.hints.statement.claim)
+                break
+    return found

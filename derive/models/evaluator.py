@@ -1,0 +1,241 @@
+"""Evaluates elaborated terms in a model. Each term is compiled once, to a Python closure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from derive.models import numbers, probability, quantifiers
+from derive.models.calculus import extrema, integrals, limits, shapes
+from derive.models.domains import same
+from derive.models.effort import METER, Undecided, Undefined
+from derive.models.numbers import bounded, decided
+from derive.models.values import (
+    Binder,
+    Closure,
+    Code,
+    Env,
+    Filter,
+    Model,
+    Span,
+    Truth,
+    Value,
+    World,
+    negation,
+    rational,
+)
+from derive.terms.sorts import BOOL, REAL
+from derive.terms.term import Term
+
+# Operators that need only the values of their arguments.
+_PLAIN: dict[str, Callable[..., Value]] = {
+    "true": lambda: True,
+    "false": lambda: False,
+    "not": negation,
+    "le": numbers.at_most,
+    "lt": numbers.less,
+    "pi": numbers.pi,
+    "integer": numbers.is_integer,
+    "abs": numbers.absolute,
+    "pow": numbers.power,
+    "max2": numbers.maximum,
+    "min2": numbers.minimum,
+    **{
+        name: getattr(numbers, name)
+        for name in "inv exp log sqrt sin cos sinh cosh tanh floor ceil factorial binomial".split()
+    },
+    "range": lambda low, high: Span(low, high, whole=True),
+    "from": lambda low: Span(low, whole=True),
+    "between": lambda low, high: Span(low, high, closed=False),
+    "above": lambda low: Span(low, closed=False),
+    "below": lambda high: Span(None, high, closed=False),
+    "at": lambda point: Filter(point, (1, -1)),
+    "from_above": lambda point: Filter(point, (1,)),
+    "from_below": lambda point: Filter(point, (-1,)),
+    "to_infinity": lambda: Filter(None, (1,)),
+    "to_minus_infinity": lambda: Filter(None, (-1,)),
+    "large_integers": lambda: Filter(None, (1,), whole=True),
+}
+
+# The others are called with the world, the term, and the values of its arguments.
+RIGOROUS: dict[str, Binder] = {
+    **quantifiers.BINDERS,
+    **extrema.BINDERS,
+    **probability.BINDERS,
+    **limits.BINDERS,
+    **integrals.BINDERS,
+    **shapes.BINDERS,
+}
+
+
+class Evaluation(World):
+    __slots__ = ()
+
+    def __init__(self, model: Model, binders: Mapping[str, Binder] = RIGOROUS) -> None:
+        super().__init__(model, binders)
+
+    def evaluate(self, term: Term, env: Env = None) -> Value:
+        METER.spend(term.size)
+        return _compiled(term, False)(env, self)
+
+    def holds(self, formula: Term, env: Env = None) -> Truth:
+        """Like `evaluate`, but a formula that is either false or undefined may come out False."""
+        METER.spend(formula.size)
+        truth: Truth = _compiled(formula, True)(env, self)
+        return truth
+
+
+@cache
+def _compiled(term: Term, asserted: bool) -> Code:
+    """`asserted` says that the whole formula fails if this part is false, and if it is undefined."""
+    name, args = term.op, term.args
+    match name:
+        case "num":
+            value = bounded(rational(term))
+            return lambda env, world: value
+        case "var":
+            return lambda env, world: world.model.value(term)
+        case "bound":
+            return _bound(term.data)
+        case "lam":
+            body = _compiled(args[0], asserted)
+            return lambda env, world: Closure(args[0], body, env, world)
+        case "and" | "or":
+            parts = [_compiled(arg, asserted and name == "and") for arg in args]
+            return _guarded(parts, settled_by=name == "or")
+        case "implies":
+            premise = _compiled(args[0], False)
+            parts = [lambda env, world: negation(premise(env, world)), _compiled(args[1], asserted)]
+            return _guarded(parts, settled_by=True)
+        case "all" | "ae" if asserted:
+            return _binder(term, f"{name} asserted", [_compiled(args[0], False), _compiled(args[1], True)])
+    codes = [_compiled(arg, False) for arg in args]
+    match name:
+        case "app":
+            function, argument = codes
+            return lambda env, world: function(env, world)(argument(env, world))
+        case "add" | "mul":
+            return _arithmetic(codes, adding=name == "add")
+        case "eq":
+            return _equation(term, *codes)
+        case "ite":
+            return _choice(term, *codes)
+        case "within":
+            return _within(term, *codes)
+    return _plain(term, _PLAIN[name], codes) if name in _PLAIN else _binder(term, name, codes)
+
+
+def _bound(index: int) -> Code:
+    def run(env: Env, world: World) -> Value:
+        for _ in range(index):
+            env = env[1]
+        return env[0]
+
+    return run if index else lambda env, world: env[0]
+
+
+def _blamed(fault: Undefined, term: Term, env: Env) -> Undefined:
+    if fault.term is None:
+        fault.term, fault.env = term, env
+    return fault
+
+
+def _plain(term: Term, function: Callable[..., Value], codes: list[Code]) -> Code:
+    if not codes:
+        return lambda env, world: function()
+    first, second = codes[0], codes[1] if codes[1:] else None
+
+    def run(env: Env, world: World) -> Value:
+        try:
+            return function(first(env, world), second(env, world)) if second else function(first(env, world))
+        except Undefined as fault:
+            raise _blamed(fault, term, env) from None
+
+    return run
+
+
+def _binder(term: Term, name: str, codes: list[Code]) -> Code:
+    remembered = not term.loose and name == term.op
+
+    def run(env: Env, world: World) -> Value:
+        if remembered and term in world.known:
+            return world.known[term]
+        METER.spend(10)
+        try:
+            value = world.binders[name](world, term, *[code(env, world) for code in codes])
+        except Undefined as fault:
+            raise _blamed(fault, term, env) from None
+        if remembered:
+            world.known[term] = value
+        return value
+
+    return run
+
+
+def _arithmetic(codes: list[Code], adding: bool) -> Code:
+    first, *rest = codes
+
+    def run(env: Env, world: World) -> Value:
+        total = first(env, world)
+        for code in rest:
+            total = total + code(env, world) if adding else total * code(env, world)
+        return bounded(total)
+
+    return run
+
+
+def _guarded(parts: list[Code], settled_by: bool) -> Code:
+    def run(env: Env, world: World) -> Truth:
+        unsure = False
+        for part in parts:
+            try:
+                truth = part(env, world)
+            except Undefined:
+                if unsure:  # an earlier part may guard this one
+                    raise Undecided from None
+                raise
+            if truth is settled_by:
+                return settled_by
+            unsure = unsure or truth is None
+        return None if unsure else not settled_by
+
+    return run
+
+
+def _equation(term: Term, left: Code, right: Code) -> Code:
+    sort = term.args[0].sort
+    if term.args[0] is not term.args[1]:
+        return lambda env, world: same(left(env, world), right(env, world), sort, world)
+
+    def is_defined(env: Env, world: World) -> bool:
+        left(env, world)
+        return True
+
+    return is_defined
+
+
+def _choice(term: Term, condition: Code, then: Code, otherwise: Code) -> Code:
+    def run(env: Env, world: World) -> Value:
+        truth = condition(env, world)
+        if truth is not None:
+            return then(env, world) if truth else otherwise(env, world)
+        try:
+            first, second = then(env, world), otherwise(env, world)
+        except Undefined:
+            raise Undecided from None
+        if term.sort is REAL:
+            return numbers.hull(first, second)
+        if term.sort is BOOL:
+            return first if first is second else None
+        raise Undecided
+
+    return run
+
+
+def _within(term: Term, condition: Code, inner: Code) -> Code:
+    def run(env: Env, world: World) -> Value:
+        if not decided(condition(env, world)):
+            raise _blamed(Undefined(), term, env)
+        return inner(env, world)
+
+    return run

@@ -1,0 +1,1 @@
+"""Proposes models. Nothing here is trusted: the evaluator confirms each one."""

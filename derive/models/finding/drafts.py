@@ -1,0 +1,317 @@
+"""A model that is filled in as it is read, and that can be changed one cell at a time."""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache
+from random import Random
+from typing import Any, NamedTuple, TypeAlias
+
+from flint import arb, fmpq
+
+from derive.models import domains, numbers
+from derive.models.effort import METER, Undecided
+from derive.models.evaluator import Evaluation
+from derive.models.exact import Form
+from derive.models.finding.hints import Hints
+from derive.models.finding.profiles import PROFILES, Written
+from derive.models.numbers import ONE, ZERO, Number, decided, equal
+from derive.models.values import Continuum, Filter, Law, Model, Points, Span, Value
+from derive.terms.sorts import BOOL, FILTER, REAL, Sort
+from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Variable
+from derive.terms.term import Term, subterms
+
+Path: TypeAlias = tuple[Any, ...]
+OTHER = "other"  # the key that all indices share which have no entry of their own
+ENTRIES = range(-2, 10)
+ENTRIES_OF_ENDLESS = range(5)
+SET_CANDIDATES = (1, 2, 0, 3, -1)
+MAX_OUTCOMES = 128
+_FILTERS = (Filter(None, (1,)), Filter(ZERO, (1, -1)), Filter(ONE, (1,)), Filter(None, (1,), whole=True))
+_CHOICES: dict[str, tuple[tuple[Value, ...], ...]] = {  # by style
+    "size": ((1, 2, 2, 2), (1, 2, 2, 3, 3, 4), (2, 2, 3, 4)),
+    "weight": ((1,), (1, 1, 1, 1, 2, 3, 3, 0), (1, 1, 1, 2, 4, 9, 19, 99, 999)),
+    "truth": ((False, True),) * 3,
+    "member": ((True,), (True,) * 9 + (False,), (True,) * 9 + (False,)),
+    "rare": ((False,), (False,) * 5 + (True,), (False,) * 3 + (True,)),
+    "pick": (tuple(range(12)),) * 3,
+    "profile": ((0, 1, 2), tuple(range(len(PROFILES))), tuple(range(len(PROFILES)))),
+    "factor": ((0,), (0, 0, 0, 1, -1, 2), (0, 1, -1, 2)),
+}
+NUMERIC = ("real", "int", "weight", "factor")
+
+
+class Cell(NamedTuple):
+    owner: Term | Sort
+    path: Path
+    kind: str  # real, int, or a key of _CHOICES
+
+
+class Noisy(NamedTuple):
+    """An outcome that also holds one standard normal draw."""
+
+    atom: int
+    noise: Number
+
+
+@dataclass
+class Space:
+    """The ambient outcomes. Each source is a variable with a coordinate of its own."""
+
+    sources: dict[tuple[Term, Path], int]
+    rows: list[tuple[int, ...]]
+
+
+class Draft(Model):
+    def __init__(self, hints: Hints, rng: Random, style: int, cells: dict[Cell, Value] | None = None) -> None:
+        self.hints, self.rng, self.style = hints, rng, style
+        self.cells = cells or {}
+        self._log: dict[Cell, None] | None = None
+        self._built: dict[Term, Value] = {}
+        self._space: Space | None = None
+
+    def copy(self) -> Draft:
+        return Draft(self.hints, self.rng, self.style, dict(self.cells))
+
+    def fingerprint(self) -> str:
+        return " ".join(map(str, self.cells.values()))
+
+    def draw(self, cell: Cell) -> Value:
+        METER.spend(8)
+        if cell.kind in _CHOICES:
+            found = self.rng.choice(_CHOICES[cell.kind][self.style])
+            return fmpq(found) if cell.kind in NUMERIC else found
+        if cell.owner is DIMENSION:
+            return fmpq(self.rng.randint(1, self.style + 1))
+        if OTHER in cell.path and self.rng.random() < 0.5:
+            return ZERO
+        return self.hints.number(cell.owner, self.rng, self.style, whole=cell.kind != "real")  # type: ignore[arg-type]
+
+    def read(self, owner: Term | Sort, path: Path, kind: str) -> Value:
+        cell = Cell(owner, path, kind)
+        if self._log is not None:
+            self._log[cell] = None
+        found = self.cells.get(cell)
+        if found is None:
+            found = self.cells[cell] = self.draw(cell)
+        return found.enclosure() if type(found) is Form and numbers.in_balls() else found
+
+    def write(self, cell: Cell, value: Value) -> None:
+        self.cells[cell] = value
+        if cell.kind == "real" and cell.path:
+            return
+        self._built.pop(cell.owner, None)  # type: ignore[call-overload]
+        if cell.kind != "real":
+            self._built.clear()
+            self._space = None
+
+    @contextmanager
+    def reads(self) -> Iterator[dict[Cell, None]]:
+        """Collects the cells that are read, in order."""
+        self._built.clear()
+        self._space, self._log = None, {}
+        try:
+            yield self._log
+        finally:
+            self._log = None
+
+    def size(self, sort: Sort) -> int | None:
+        if sort is OUTCOME:
+            return None if self.is_noisy() else len(self.space().rows)
+        found: int = self.read(sort, (), "size")
+        return found
+
+    def coordinates(self, function: Term, position: int) -> list[int]:
+        indices = self.hints.tuples.get((function, position))
+        if indices is None:
+            return [1, 2]
+        world = Evaluation(self)
+        return [int(index) for index in domains.finite_members(world.evaluate(indices), REAL, world)]
+
+    def is_noisy(self) -> bool:
+        return self.hints.normal and not self.read(OUTCOME, ("constant",), "rare")
+
+    def space(self) -> Space:
+        if self._space is None:
+            sources = self._sources() if self.hints.independent and not self.read(OUTCOME, (), "rare") else []
+            sizes = [self.read(OUTCOME, (k,), "size") for k in range(len(sources) or 1)]
+            sizes = sizes if math.prod(sizes) <= MAX_OUTCOMES // 4 else [min(size, 2) for size in sizes]
+            if math.prod(sizes) > MAX_OUTCOMES:
+                raise Undecided
+            rows = list(itertools.product(*map(range, sizes)))
+            self._space = Space({source: k for k, source in enumerate(sources)}, rows)
+        return self._space
+
+    def _sources(self) -> list[tuple[Term, Path]]:
+        world, found = Evaluation(self), []
+        for term in self.hints.independent:
+            keys = []
+            for position, domain in enumerate(self.hints.variables[term].domains):
+                members = domains.finite_members(world.evaluate(domain), domain.sort.args[0], world)
+                keys.append([self.key(self.hints.variables[term], position, member) for member in members])
+            found += [(term, path) for path in dict.fromkeys(itertools.product(*keys))]
+        return found
+
+    def key(self, variable: Variable, position: int, index: Value) -> Value:
+        """The entry of a table that an index, an element or a truth value selects."""
+        if isinstance(index, int):
+            return index
+        endless = position < len(variable.domains) and variable.domains[position].op != "range"
+        entries = ENTRIES_OF_ENDLESS if endless else ENTRIES
+        if type(index) is fmpq:
+            return int(index.p) if index.q == 1 and entries.start <= index.p < entries.stop else OTHER
+        if not isinstance(index, numbers.Special | arb):
+            raise Undecided
+        if numbers.less(fmpq(entries.stop - 1), index):
+            return OTHER
+        return next((entry for entry in entries if decided(equal(fmpq(entry), index))), OTHER)
+
+    def value(self, variable: Term) -> Value:
+        found = self._built.get(variable)
+        if found is None:
+            found = self.build(self.hints.variables[variable], variable.sort, (), 0, ())
+            if type(found) is fmpq or isinstance(found, Table) or variable is AMBIENT_LAW:
+                self._built[variable] = found
+        return found
+
+    def build(self, variable: Variable, sort: Sort, path: Path, position: int, inputs: Path) -> Value:
+        """The value left after `position` arguments: `path` are their keys, `inputs` the continuous ones."""
+        term = variable.term
+        if sort is REAL:
+            if term in self.hints.whole:
+                return self.read(term, self._stepped(term, path, inputs), "int")
+            return self.curve(term, path, inputs) if inputs else self.read(term, path, "real")
+        if sort.is_function and not (variable.kind == "set" and sort.args == (REAL, BOOL)):
+            return Table(self, variable, sort, path, position, inputs)
+        path = self._stepped(term, path, inputs)
+        if sort.is_function:
+            return self._set_of_reals(term, path)
+        if sort is BOOL:
+            whole_sort = variable.kind == "set" and variable.of is None
+            return self.read(term, path, "member" if whole_sort else "truth")
+        if sort is FILTER:
+            return _FILTERS[self.read(term, path, "pick") % len(_FILTERS)]
+        if sort.is_variable:
+            return self.read(term, path, "pick") % self._finite_size(sort)
+        return self._ambient_law() if term is AMBIENT_LAW else self._law(variable, sort.args[0], path)
+
+    def _finite_size(self, sort: Sort) -> int:
+        size = self.size(sort)
+        if size is None:
+            raise Undecided
+        return size
+
+    def _stepped(self, term: Term, path: Path, inputs: Path) -> Path:
+        """What cannot vary continuously with its inputs changes at one threshold."""
+        if not inputs:
+            return path
+        if isinstance(inputs[0], Written):
+            raise Undecided
+        above = decided(numbers.less(self.read(term, (*path, "threshold"), "real"), sum(inputs, ZERO)))
+        return (*path, "above" if above else "below")
+
+    def curve(self, term: Term, path: Path, inputs: Path) -> Value:
+        """scale*profile(u) + slope*u + level, where u mixes the inputs."""
+
+        def part(name: object, kind: str) -> Value:
+            return self.read(term, (*path, name), kind)
+
+        mixed = inputs[0] - part("shift", "factor")
+        for k, other in enumerate(inputs[1:]):
+            mixed = mixed + other * part(f"weight {k}", "real")
+        shaped = PROFILES[part("profile", "profile")](mixed)
+        return shaped * part("scale", "real") + inputs[0] * part("slope", "factor") + part("level", "factor")
+
+    def _set_of_reals(self, term: Term, path: Path) -> Points | Span:
+        if self.read(term, (*path, "interval"), "rare"):
+            return Span(ZERO, ONE if self.read(term, (*path, "bounded"), "truth") else None, closed=False)
+        return Points(tuple(fmpq(k) for k in sorted(SET_CANDIDATES) if self.read(term, (*path, k), "truth")))
+
+    def _weights(self, owner: Term, path: Path, count: int) -> list[fmpq]:
+        weights = [self.read(owner, (*path, k), "weight") for k in range(count)]
+        return weights if any(weights) else [ONE] * count
+
+    def _ambient_law(self) -> Law:
+        rows = self.space().rows
+        METER.spend(4 * len(rows))
+        weights = [self._weights(AMBIENT_LAW, (k,), last + 1) for k, last in enumerate(rows[-1])]
+        part: Callable[[int], Value] = int
+        if self.is_noisy():
+            part = lambda atom: Continuum(True, lambda noise: Noisy(atom, noise))  # noqa: E731
+        return Law(
+            (math.prod(factor[k] for factor, k in zip(weights, row, strict=True)), part(atom))
+            for atom, row in enumerate(rows)
+        )
+
+    def _law(self, variable: Variable, outcome: Sort, path: Path) -> Law:
+        if outcome.is_variable:
+            outcomes: list[Value] = list(range(self._finite_size(outcome)))
+        else:
+            count = self.read(variable.term, path, "size")
+            drawn = Variable(variable.term, "real")
+            outcomes = [self.build(drawn, outcome, (*path, "value", k), 0, ()) for k in range(count)]
+        METER.spend(6 * len(outcomes))
+        return Law(zip(self._weights(variable.term, path, len(outcomes)), outcomes, strict=True))
+
+
+def is_continuous(variable: Variable, position: int) -> bool:
+    return position < len(variable.domains) and _is_continuum(variable.domains[position])
+
+
+@cache
+def _is_continuum(domain: Term) -> bool:
+    discrete = domain.op in ("range", "from", "var") or any(
+        n.op in ("integer", "eq") for n in subterms(domain)
+    )
+    return domain.sort.args[0] is REAL and not discrete
+
+
+class Table:
+    """A declared function, applied to some of its arguments."""
+
+    __slots__ = ("draft", "inputs", "path", "position", "sort", "variable")
+
+    def __init__(
+        self, draft: Draft, variable: Variable, sort: Sort, path: Path, position: int, inputs: Path
+    ) -> None:
+        self.draft, self.variable, self.sort = draft, variable, sort
+        self.path, self.position, self.inputs = path, position, inputs
+
+    def coordinates(self) -> list[int]:
+        return self.draft.coordinates(self.variable.term, self.position)
+
+    def __call__(self, argument: Value) -> Value:
+        draft, variable, path, inputs = self.draft, self.variable, self.path, self.inputs
+        given, result = self.sort.args
+        METER.left -= 3
+        if given is OUTCOME:
+            atom = argument.atom if isinstance(argument, Noisy) else argument
+            space = draft.space()
+            source = space.sources.get((variable.term, path))
+            path = (*path, atom if source is None else space.rows[atom % len(space.rows)][source])
+            if isinstance(argument, Noisy) and result is REAL and not inputs:
+                spread = draft.read(variable.term, (*path, "spread"), "real")
+                return argument.noise * spread + draft.read(variable.term, path, "real")
+        elif given.is_function:
+            key, inputs = self._function_key(argument, given)
+            path = (*path, key)
+        elif given is REAL and is_continuous(variable, self.position):
+            inputs = (*inputs, argument)
+        elif given is REAL or given is BOOL or given.is_variable:
+            path = (*path, draft.key(variable, self.position, argument))
+        return draft.build(variable, result, path, self.position + 1, inputs)
+
+    def _function_key(self, argument: Value, sort: Sort) -> tuple[Path, Path]:
+        if sort.args[0] is REAL:
+            values = [argument(fmpq(index)) for index in self.coordinates()]
+        else:
+            values = [argument(key) for key in domains.universe(sort.args[0], Evaluation(self.draft)) or ()]
+        if sort.args[1] is REAL:
+            return (), (*self.inputs, *values)
+        if not all(isinstance(value, int) for value in values):
+            raise Undecided
+        return tuple(values), self.inputs

@@ -1,0 +1,171 @@
+"""What a statement's text suggests about where to look, and how numbers are drawn."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+from flint import fmpq
+
+from derive.models.tuples import tuple_argument
+from derive.models.values import rational
+from derive.terms.build import conjuncts, spine
+from derive.terms.sorts import REAL
+from derive.terms.statement import Statement, Variable
+from derive.terms.term import Term, free_variables, subterms
+
+PLAIN, VARIED, WILD = range(3)
+_PLAIN_VALUES = [fmpq(top, 4) for top in (0, 0, 4, 4, 4, -4, -4, 8, 8, 2, 2, -8, 12, 1, -2, 3)]
+_SINGULAR_AT_ZERO = ("inv", "log", "sqrt", "abs", "pow")
+_RANGING = ("all", "any", "sum", "prod", "sup", "inf", "max", "min", "E", "Var", "P", "ae")
+_MAX_CONSTANT_BITS = 1000
+
+
+@dataclass
+class Bounds:
+    low: fmpq | None = None
+    high: fmpq | None = None
+    excluded: list[fmpq] = field(default_factory=list)
+
+    def admit(self, value: fmpq) -> bool:
+        inside = (self.low is None or self.low <= value) and (self.high is None or value <= self.high)
+        return inside and value not in self.excluded
+
+
+def bare(term: Term) -> Term:
+    while term.op == "within":
+        term = term.args[1]
+    return term
+
+
+def _constant(term: Term) -> fmpq | None:
+    if term.op == "num":
+        return rational(term) if rational(term).height_bits() < _MAX_CONSTANT_BITS else None
+    if term.op not in ("mul", "inv") or term.free or term.loose:
+        return None
+    values = [value for arg in term.args if (value := _constant(arg))]
+    if len(values) < len(term.args):
+        return None
+    return 1 / values[0] if term.op == "inv" else math.prod(values, start=fmpq(1))
+
+
+def _demands(formula: Term) -> Iterator[Term]:
+    if formula.op in ("and", "lam"):
+        for arg in formula.args:
+            yield from _demands(arg)
+    elif formula.op in ("all", "ae"):
+        yield from _demands(formula.args[1])
+    else:
+        yield formula
+
+
+class Hints:
+    def __init__(self, statement: Statement) -> None:
+        self.statement = statement
+        formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
+        self.demands = [part for formula in formulas for part in conjuncts(formula)]
+        self.variables = {variable.term: variable for variable in statement.variables}
+        for term in free_variables(statement.claim, *formulas):
+            self.variables.setdefault(term, Variable(term, "real"))
+        self.order = {term: position for position, term in enumerate(self.variables)}
+        in_claim = list(subterms(statement.claim))
+        given = [node for formula in formulas for node in subterms(formula)]
+        values = (_constant(node) for node in in_claim + given)
+        self.constants = [value for value in values if value is not None and abs(value) not in (0, 1, 2)]
+        self.normal = any(node.op == "normal" for node in given)
+        self.independent = [
+            term
+            for term in free_variables(*(node.args[2] for node in given if node.op == "independent"))
+            if self.variables[term].random
+        ]
+        self.tuples = {found[:2]: found.indices for part in self.demands if (found := tuple_argument(part))}
+        self.whole: set[Term] = set()
+        self.bounds = {term: Bounds() for term in self.variables}
+        for formula in formulas:
+            for demand in _demands(formula):
+                self._note_bound(demand)
+        self.edges = list(_edges(statement.claim, (), set()))
+
+    def _note_bound(self, demand: Term) -> None:
+        if demand.op == "integer":
+            self.whole.add(spine(demand.args[0])[0])
+        if demand.op not in ("le", "lt"):
+            return
+        for side, (subject, other) in enumerate((demand.args, demand.args[::-1])):
+            is_size = subject.op == "abs" and not side
+            head, end = spine(bare(subject.args[0] if is_size else subject))[0], _constant(other)
+            if head in self.bounds and end is not None:
+                bounds = self.bounds[head]
+                bounds.low = end if side else -end if is_size else bounds.low
+                bounds.high = bounds.high if side else end
+                bounds.excluded += [end, *([-end] * is_size)] * (demand.op == "lt")
+
+    def _any_real(self, rng: Random, style: int) -> fmpq:
+        chance = rng.random()
+        if style == PLAIN or chance < 0.25:
+            return rng.choice(_PLAIN_VALUES)
+        side = rng.choice((1, 1, -1))
+        if chance < 0.35 and self.constants:
+            return rng.choice(self.constants) * side + rng.choice((0, 0, 0, 1, -1))
+        if style == VARIED or chance < 0.5:
+            return fmpq(side * rng.randint(1, 12), rng.choice((1, 1, 2, 3, 4, 5, 10)))
+        return side * rng.choice((1, 1, 2, 3, 5)) * fmpq(10) ** (rng.choice((1, -1)) * _magnitude(rng))
+
+    def number(self, variable: Term, rng: Random, style: int, whole: bool) -> fmpq:
+        """Within the constant bounds that the hypotheses give, and often near them."""
+        bounds = self.bounds[variable]
+        for attempt in range(4):
+            value = self._any_whole(rng, style) if whole else self._any_real(rng, style)
+            if attempt or (style == WILD and rng.random() < 0.5):
+                value = _moved_inside(value, bounds, rng)
+                value = fmpq(value.ceil()) if whole else value
+            if bounds.admit(value):
+                break
+        return value
+
+    def _any_whole(self, rng: Random, style: int) -> fmpq:
+        if style == WILD and rng.random() < 0.5 and not any(v.domains for v in self.variables.values()):
+            return fmpq(self._any_real(rng, style).floor())
+        return fmpq(
+            rng.choice(((0, 1, 1, 2, 2, -1), (0, 1, 2, 2, 3, 3, 4, -2), (1, 2, 3, 4, 5, 7, -3))[style])
+        )
+
+
+def _magnitude(rng: Random) -> int:
+    return rng.choice((1, 1, 1, 2, 2, 3, 4, 6, 9, 12, 20, 50, 100, 300))
+
+
+def _moved_inside(value: fmpq, bounds: Bounds, rng: Random) -> fmpq:
+    size = abs(value)
+    if bounds.low is not None and bounds.high is not None:
+        share = size if size <= 1 else 1 / size
+        return bounds.low + (bounds.high - bounds.low) * (share if rng.random() < 0.5 else 1 - share)
+    return (
+        bounds.low + size if bounds.low is not None else value if bounds.high is None else bounds.high - size
+    )
+
+
+class Edge(NamedTuple):
+    """Two numbers that are worth making equal, under some binders. A right side of None is zero."""
+
+    left: Term
+    right: Term | None
+    binders: tuple[Term, ...]
+
+
+def _edges(node: Term, binders: tuple[Term, ...], seen: set[Term]) -> Iterator[Edge]:
+    if node in seen or not node.free:
+        return
+    seen.add(node)
+    if node.op in _SINGULAR_AT_ZERO and node.args[0].free:
+        yield Edge(node.args[0], None, binders)
+    elif node.op in ("le", "lt", "eq", "max2", "min2") and node.args[0].sort is REAL:
+        yield from [Edge(node.args[0], node.args[1], binders)] * (3 if binders else 1)
+    for position, arg in enumerate(node.args):
+        if arg.op == "lam" and position == 1 and node.op in _RANGING:
+            yield from _edges(arg.args[0], (*binders, node), seen)
+        elif arg.op != "lam" and (position or node.op != "within"):
+            yield from _edges(arg, binders, seen)

@@ -1,0 +1,103 @@
+"""Finds the atomic formula on which the truth of a formula hangs, and by how much."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+
+from flint import arb
+
+from derive.models import domains, numbers, quantifiers
+from derive.models.effort import Undecided, Undefined
+from derive.models.numbers import Number
+from derive.models.values import Env, Law, Value, World
+from derive.terms.sorts import REAL
+from derive.terms.term import Term
+
+
+@dataclass
+class Leaf:
+    """An atomic formula in its scope, and the truth value that the whole wants of it."""
+
+    term: Term
+    env: Env
+    wanted: bool
+    met: bool
+    margin: float  # between -1 and 1, relative to the sizes of the sides
+
+
+def is_comparison(term: Term) -> bool:
+    return term.op in ("le", "lt", "eq") and term.args[0].sort is REAL
+
+
+def relative_gap(left: Number, right: Number) -> float:
+    """Zero also where the precision does not tell the sides apart."""
+    gap = numbers.enclosure(right - left)
+    if not (gap > 0 or gap < 0):
+        return 0.0
+    sizes = abs(numbers.enclosure(left)), abs(numbers.enclosure(right))
+    scale = sizes[0] + sizes[1] if sizes[0] > 0 and sizes[1] > 0 else abs(gap) + 1
+    return float(gap.mid() / arb(scale).mid())
+
+
+def _atomic(term: Term, env: Env, world: World, wanted: bool) -> Leaf:
+    try:
+        if not is_comparison(term):
+            met = world.evaluate(term, env) is not (not wanted)
+            return Leaf(term, env, wanted, met, 1.0 if met else -1.0)
+        left, right = (world.evaluate(side, env) for side in term.args)
+    except Undefined:
+        return Leaf(term, env, wanted, False, -1.0)
+    test = {"le": numbers.at_most, "lt": numbers.less, "eq": numbers.equal}[term.op]
+    gap = relative_gap(left, right)
+    gap = -abs(gap) if term.op == "eq" else gap
+    return Leaf(term, env, wanted, test(left, right) is not (not wanted), gap if wanted else -gap)
+
+
+def instances(term: Term, env: Env, world: World) -> list[Value]:
+    domain, sort = world.evaluate(term.args[0], env), quantifiers.element_sort(term)
+    if isinstance(domain, Law):
+        return [outcome for _, outcome in domain.parts] if domain.is_finite else []
+    test = world.evaluate(term.args[1], env)
+    return [
+        value
+        for value in quantifiers.candidates(domain, test, sort, world, term.op == "all")
+        if domain(value)
+    ]
+
+
+def _leaves(term: Term, env: Env, world: World, wanted: bool, rng: Random | None) -> Iterator[Leaf]:
+    if term.op in ("all", "any", "ae"):
+        for value in instances(term, env, world) if term.args[1].op == "lam" else ():
+            yield weakest(term.args[1].args[0], world, (value, env), wanted, rng)
+        return
+    for position, part in enumerate(term.args):
+        flipped = term.op == "implies" and position == 0
+        leaf = weakest(part, world, env, wanted != flipped, rng)
+        guards_the_rest = leaf.met == (wanted != (term.op == "and"))
+        if not flipped or guards_the_rest or rng:
+            yield leaf
+        if guards_the_rest:
+            return
+
+
+def weakest(
+    term: Term, world: World, env: Env = None, wanted: bool = True, rng: Random | None = None
+) -> Leaf:
+    """With `rng`, a failing disjunction blames any of its parts, and not the nearest."""
+    if term.op == "not":
+        return weakest(term.args[0], world, env, not wanted, rng)
+    leaves: list[Leaf] = []
+    if term.op in ("and", "or", "implies", "all", "any", "ae"):
+        try:
+            leaves = list(_leaves(term, env, world, wanted, rng))
+        except (Undefined, Undecided):
+            leaves = []
+    if not leaves:
+        return _atomic(term, env, world, wanted)
+    if (term.op in ("and", "all", "ae")) == wanted:
+        return min(leaves, key=lambda leaf: (leaf.met, leaf.margin <= 0 if leaf.met else 0, leaf.margin))
+    if rng and not any(leaf.met for leaf in leaves):
+        return rng.choice(leaves)
+    return max(leaves, key=lambda leaf: (leaf.met, leaf.margin))

@@ -1,0 +1,63 @@
+"""The shapes that a function of a real variable is given, the plainest first."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from flint import fmpq
+
+from derive.models import numbers
+from derive.models.exact import as_term
+from derive.models.numbers import ONE, ZERO, Number
+from derive.models.values import Value
+from derive.terms.build import add, mul
+from derive.terms.term import Term, op
+
+
+class Written:
+    """Stands in for a number, to find the formula that a function computes."""
+
+    def __init__(self, term: Term | Number) -> None:
+        self.term: Term = (
+            term if isinstance(term, Term) else term.term if isinstance(term, Written) else as_term(term)
+        )
+
+    def _join(self, other: Value, combine: Callable[..., Term], unit: fmpq) -> Written:
+        terms = [term for term in (self.term, Written(other).term) if term is not as_term(unit)]
+        if combine is mul and as_term(ZERO) in terms:
+            return Written(ZERO)
+        return Written(combine(*(terms[::-1] if combine is mul else terms)))
+
+    def __add__(self, other: Value) -> Written:
+        return self._join(other, add, ZERO)
+
+    def __sub__(self, other: Value) -> Written:
+        return self + -other
+
+    def __mul__(self, other: Value) -> Written:
+        return self._join(other, mul, ONE)
+
+
+def _operator(name: str, compute: Callable[..., Number]) -> Callable[..., Value]:
+    def apply(first: Value, *rest: Number) -> Value:
+        if isinstance(first, Written):
+            return Written(op(name, first.term, *map(as_term, rest)))
+        return compute(first, *rest)
+
+    return apply
+
+
+_abs, _inv = _operator("abs", numbers.absolute), _operator("inv", numbers.inv)
+_max, _min = _operator("max2", numbers.maximum), _operator("min2", numbers.minimum)
+_power = _operator("pow", numbers.power)
+
+PROFILES: tuple[Callable[[Value], Value], ...] = (
+    lambda x: x,
+    _abs,
+    lambda x: _power(x, fmpq(2)),
+    lambda x: _max(x, ZERO),
+    lambda x: _min(_abs(x), ONE),
+    lambda x: _max(_min(x, ONE), ZERO),
+    lambda x: _power(x, fmpq(3)),
+    lambda x: _inv(_power(x, fmpq(2)) + ONE),
+)

@@ -1,0 +1,137 @@
+"""Streams of drafts that seem to meet the hypotheses: drawn afresh, or moved towards a failure."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from random import Random
+from typing import TypeVar
+
+from flint import fmpq
+
+from derive.models.calculus.covers import rational_near
+from derive.models.effort import METER, Exhausted, Undecided, Undefined
+from derive.models.evaluator import Evaluation
+from derive.models.finding.drafts import NUMERIC, Cell, Draft
+from derive.models.finding.hints import PLAIN, VARIED, WILD, Hints
+from derive.models.finding.margins import instances, weakest
+from derive.models.finding.repair import Repair, cells_of, fitted
+from derive.models.finding.solving import solve
+from derive.models.numbers import ONE
+from derive.models.values import Value
+
+T = TypeVar("T")
+STEPS_PER_DRAFT = 30_000
+_OPENING = 10  # drafts in the plainest style
+_STYLES = (VARIED, PLAIN, VARIED, WILD, VARIED, WILD)
+_MAX_VALUE_BITS = 2000
+_FINEST_STEP = fmpq(1, 2**100)
+
+
+def attempt(action: Callable[[], T], steps: int = STEPS_PER_DRAFT) -> T | None:
+    """None if the action gets stuck or needs more steps."""
+    with METER.limited(steps), suppress(Exhausted, Undecided, Undefined, RecursionError):
+        return action()
+    return None
+
+
+def used_cells(draft: Draft) -> list[Cell]:
+    """Those that the statement depends on."""
+    found: dict[Cell, None] = {}
+    for formula in (*draft.hints.demands, draft.hints.statement.claim):
+        found |= dict.fromkeys(cells_of(draft, lambda world, formula=formula: world.holds(formula)))  # type: ignore[misc]
+    return list(found)
+
+
+def _to_an_edge(draft: Draft) -> bool:
+    """Makes a divisor zero, say, or the two sides of a comparison equal."""
+    left, right, binders = draft.rng.choice(draft.hints.edges)
+    env = None
+    for binder in binders:
+        options = instances(binder, env, Evaluation(draft))
+        if not options:
+            return False
+        env = draft.rng.choice(options), env
+    cells = cells_of(draft, lambda world: [world.evaluate(side, env) for side in (left, right) if side])
+    cells = [cell for cell in cells if cell.kind in ("real", "int")]
+    cells += [cell for cell in cells if not cell.path and cell.kind == "real"] * len(cells)
+    if not cells:
+        return False
+    cell = draft.rng.choice(cells)
+    edge = solve(left, right, env, cell, draft)
+    if edge is None or not (values := fitted(cell, edge)):
+        return False
+    draft.write(cell, draft.rng.choice(values))
+    return Repair(draft, kept=[cell]).run()
+
+
+def fresh_drafts(hints: Hints, rng: Random) -> Iterator[Draft]:
+    """Goes on while there are steps left, the plainest drafts first."""
+    trial = 0
+    while METER.left > 0:
+        METER.left -= 30
+        draft = Draft(hints, rng, PLAIN if trial < _OPENING else _STYLES[trial % len(_STYLES)])
+        trial += 1
+        if not attempt(Repair(draft).run):
+            continue
+        yield draft
+        if not hints.variables:
+            return
+        if hints.edges and draft.rng.random() < 0.3:
+            moved = draft.copy()
+            if attempt(lambda moved=moved: _to_an_edge(moved)):  # type: ignore[misc]
+                yield moved
+
+
+def changed(draft: Draft, cell: Cell, value: Value) -> Draft | None:
+    """The draft with one cell set, and the others mended."""
+    moved = draft.copy()
+    moved.write(cell, value)
+    METER.left -= 25
+    return moved if attempt(Repair(moved, kept=[cell]).run) else None
+
+
+def margin(draft: Draft, steps: int = STEPS_PER_DRAFT) -> float | None:
+    """How narrowly the claim holds. Negative if it seems to fail, and zero at a tie."""
+    leaf = attempt(lambda: weakest(draft.hints.statement.claim, Evaluation(draft)), steps)
+    return None if leaf is None else leaf.margin if leaf.met else min(leaf.margin, -1e-300)
+
+
+def descend(draft: Draft, best: float, patience: int) -> Iterator[tuple[Draft, bool]]:
+    """A pattern search for a smaller margin, which yields ties and, marked True, failures."""
+    cells = attempt(lambda: used_cells(draft)) or []
+    steps: dict[Cell, fmpq] = {}
+    idle = 0
+    while cells and idle < patience * len(cells) and METER.left > 0:
+        idle += 1
+        METER.left -= 20
+        cell = draft.rng.choice(cells)
+        for value in attempt(lambda d=draft, c=cell: _neighbours(d, c, steps)) or []:  # type: ignore[misc]
+            moved = changed(draft, cell, value)
+            found = margin(moved, METER.left) if moved else None
+            if moved and found is not None and found <= 0:
+                yield moved, found < 0
+            elif moved and found is not None and found < best:
+                if cell in steps:
+                    steps[cell] = (value - rational_near(draft.cells[cell])) * 2
+                idle = 0 if found < best * 0.99 else idle
+                if cell.kind not in ("real", "weight"):
+                    cells = attempt(lambda moved=moved: used_cells(moved)) or cells  # type: ignore[misc]
+                draft, best = moved, found
+                break
+        else:
+            if cell in steps:
+                steps[cell] /= 4
+
+
+def _neighbours(draft: Draft, cell: Cell, steps: dict[Cell, fmpq]) -> list[Value]:
+    if cell.kind not in NUMERIC:
+        return [draft.draw(cell)]
+    value = rational_near(draft.cells[cell])
+    size = fmpq(2) ** (abs(value.p).bit_length() - value.q.bit_length()) if value else ONE
+    if cell not in steps or abs(steps[cell]) < size * _FINEST_STEP:
+        steps[cell] = size / 2
+    moves = [value + steps[cell], value - steps[cell]]
+    if cell.kind == "int":
+        moves = [fmpq(move.ceil() if move > value else move.floor()) for move in moves]
+    return [move for move in moves if move.height_bits() < _MAX_VALUE_BITS and fitted(cell, move)]

@@ -1,0 +1,214 @@
+"""Changes a draft, a cell at a time, until its hypotheses hold."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import suppress
+from functools import reduce
+
+from flint import fmpq
+
+from derive.models import numbers
+from derive.models.calculus.covers import rational_near
+from derive.models.effort import METER, Undecided, Undefined
+from derive.models.evaluator import Evaluation
+from derive.models.exact import EXACT
+from derive.models.finding.drafts import NUMERIC, Cell, Draft
+from derive.models.finding.hints import bare
+from derive.models.finding.margins import Leaf, is_comparison, weakest
+from derive.models.finding.solving import root, solve
+from derive.models.numbers import ONE, ZERO, Number
+from derive.models.probability import mean
+from derive.models.values import Continuum, Truth, World
+from derive.terms.build import spine
+from derive.terms.term import Term
+
+PASSES = 4
+FIXES = 24  # for one hypothesis in one pass
+MISSES = 3
+
+
+def screen(formula: Term, draft: Draft) -> Truth:
+    """A quick look. False also if it is undefined, and None if balls cannot tell."""
+    METER.spend(6)
+    try:
+        return Evaluation(draft).holds(formula)
+    except Undefined:
+        return False
+    except Undecided:
+        return None
+
+
+def cells_of(draft: Draft, action: Callable[[World], object]) -> list[Cell]:
+    with draft.reads() as log, suppress(Undefined, Undecided):
+        action(Evaluation(draft))
+    return list(log)
+
+
+def fitted(cell: Cell, value: Number) -> list[Number]:
+    """The nearest values that the cell can hold."""
+    if cell.kind == "int":
+        return [fmpq(numbers.whole_floor(value * side)) * side for side in (-1, 1)]
+    return [value] if cell.kind != "weight" or (isinstance(value, fmpq) and value >= 0) else []
+
+
+class Repair:
+    def __init__(self, draft: Draft, kept: Collection[Cell] = ()) -> None:
+        self.draft, self.rng, self.kept = draft, draft.rng, kept
+        self.solved: dict[Cell, None] = {}  # changing these would undo an equation
+
+    def run(self) -> bool:
+        """Whether no hypothesis is seen to fail in the end."""
+        parts = self.draft.hints.demands
+        clean = 0
+        for formula in parts * PASSES:
+            misses = fixes = 0
+            while screen(formula, self.draft) is False:
+                fixes, misses = fixes + 1, misses + (not self._fix(formula))
+                if fixes > FIXES or misses > MISSES:
+                    return False
+            clean = 1 if fixes else clean + 1
+            if clean == len(parts):
+                return True
+        return not parts
+
+    def _fix(self, formula: Term) -> bool:
+        METER.spend(60)
+        try:
+            leaf = weakest(formula, Evaluation(self.draft), rng=self.rng)
+            if leaf.met:
+                leaf = Leaf(formula, None, True, False, -1.0)
+            if leaf.wanted and leaf.term.op in ("rademacher", "bernoulli", "normal", "subgaussian"):
+                return self._give_law(leaf)
+            cells = self._ranked(leaf.term, lambda world: world.evaluate(leaf.term, leaf.env))
+            return any(self._try(leaf, cell, self._values(leaf, cell)) for cell in cells[:3]) or self._shake(
+                cells
+            )
+        except (Undefined, Undecided):
+            return False
+
+    def _shake(self, cells: list[Cell]) -> bool:
+        for cell in cells:
+            if self.rng.random() < 0.5:
+                self.draft.write(cell, self.draft.draw(cell))
+        return False
+
+    def _ranked(self, term: Term, action: Callable[[World], object]) -> list[Cell]:
+        """The cells read, those first that are least likely to upset something else."""
+        subjects = [spine(bare(side))[0] for side in term.args] if term.op == "eq" else []
+        order = self.draft.hints.order
+
+        def reluctance(cell: Cell) -> float:
+            structural = {"real": 0.0, "int": 0.6, "size": 1.2}.get(cell.kind, 0.4)
+            is_defined_here = cell.owner in subjects
+            lateness = order.get(cell.owner, 0) / (3 * len(order) + 1)  # type: ignore[call-overload]
+            return self.rng.random() + structural + (cell in self.solved) - is_defined_here - lateness
+
+        return sorted(
+            (cell for cell in cells_of(self.draft, action) if cell not in self.kept), key=reluctance
+        )
+
+    def _met(self, leaf: Leaf) -> bool:
+        try:
+            return Evaluation(self.draft).evaluate(leaf.term, leaf.env) is not (not leaf.wanted)
+        except Undefined:
+            return False
+        except Undecided:
+            return True
+
+    def _try(self, leaf: Leaf, cell: Cell, values: Iterator[Number]) -> bool:
+        before = self.draft.cells[cell]
+        for value in values:
+            self.draft.write(cell, value)
+            if self._met(leaf):
+                if leaf.term.op == "eq":
+                    self.solved[cell] = None
+                return True
+            self.draft.write(cell, before)
+        return False
+
+    def _values(self, leaf: Leaf, cell: Cell) -> Iterator[Number]:
+        solvable = is_comparison(leaf.term) and cell.kind in NUMERIC
+        is_equation = leaf.term.op == "eq" and leaf.wanted
+        if isinstance(self.draft.cells[cell], bool):
+            yield not self.draft.cells[cell]
+            return
+        if not solvable or not (is_equation or self.kept or self.rng.random() < 0.4):
+            yield from (self.draft.draw(cell) for _ in range(3))
+        if solvable and (edge := solve(*leaf.term.args, leaf.env, cell, self.draft)) is not None:  # type: ignore[call-arg]
+            yield from fitted(cell, edge)
+            if not is_equation:
+                yield from self._beside(cell, edge)
+        elif solvable:
+            yield from (ZERO, self.draft.draw(cell))
+
+    def _beside(self, cell: Cell, edge: Number) -> Iterator[Number]:
+        near = edge if isinstance(edge, fmpq) else fmpq((rational_near(edge) * 8).floor(), 8)
+        step = abs(self.draft.draw(cell)) or ONE
+        for size in (step, step / 8, step / 1024):
+            for side in (1, -1):
+                yield from fitted(cell, near + size * side)[:1]
+
+    def _make_zero(
+        self, term: Term, residual: Callable[[World], Number], avoided: Collection[Cell] = ()
+    ) -> bool:
+        for cell in [c for c in self._ranked(term, residual) if c.kind in NUMERIC and c not in avoided][:3]:
+            found = root(residual, cell, self.draft)
+            if found is not None and (values := fitted(cell, found)):
+                self.draft.write(cell, values[0])
+                return True
+        return False
+
+    def _give_law(self, leaf: Leaf) -> bool:
+        draft, name = self.draft, leaf.term.op
+
+        def argument(world: World, position: int) -> Number:
+            return world.evaluate(leaf.term.args[position], leaf.env)
+
+        def values(world: World) -> list[Number]:
+            parts = argument(world, 0).parts
+            return [argument(world, 1)(p.outcome(ONE) if isinstance(p, Continuum) else p) for _, p in parts]
+
+        def spare_proxy(world: World) -> Number:
+            found = values(world)
+            width = reduce(numbers.maximum, found) - reduce(numbers.minimum, found)
+            return 4 * argument(world, 2) - width * width
+
+        if name == "subgaussian":
+            return self._make_zero(leaf.term, spare_proxy) and self._met(leaf)
+        if name == "rademacher":
+            self._make_fair(cells_of(draft, lambda world: argument(world, 0)))
+        own = [c for c in cells_of(draft, values) if c.kind == "real" and c.owner in leaf.term.args[1].free]
+        if name == "normal":
+            return self._make_normal(leaf, own, argument)
+        levels = [(-ONE if name == "rademacher" else ZERO, ONE)[k % 2] for k in range(len(own))]
+        self.rng.shuffle(levels)
+        for cell, level in zip(own, levels, strict=True):
+            draft.write(cell, level)
+            self.solved[cell] = None
+        if name == "bernoulli" and not self._met(leaf):
+            self._make_zero(leaf.term, lambda w: mean(argument(w, 0), argument(w, 1)) - argument(w, 2), own)
+        return self._met(leaf)
+
+    def _make_fair(self, cells: list[Cell]) -> None:
+        """Equal weights on an even number of outcomes."""
+        for cell in cells:
+            if cell.kind == "size" and self.draft.cells[cell] % 2:
+                self.draft.write(cell, 2)
+        for cell in cells:
+            if cell.kind == "weight":
+                self.draft.write(cell, ONE)
+
+    def _make_normal(self, leaf: Leaf, own: list[Cell], argument: Callable[[World, int], Number]) -> bool:
+        with numbers.using(EXACT):
+            variance = argument(Evaluation(self.draft), 3)
+            spread = numbers.sqrt(numbers.absolute(variance)) if self.draft.is_noisy() else ZERO
+            spread = spread if isinstance(spread, fmpq) else ONE
+            if not numbers.equal(spread * spread, variance):
+                self._make_zero(leaf.term, lambda world: argument(world, 3) - spread * spread)
+            centre = argument(Evaluation(self.draft), 2)
+        if not isinstance(centre, fmpq):
+            return False
+        for cell in own:
+            self.draft.write(cell, spread * self.rng.choice((1, 1, -1)) if "spread" in cell.path else centre)
+        return self._met(leaf)

@@ -1,0 +1,269 @@
+"""Expectations, laws and the properties of random variables.
+
+Outcomes of probability zero are never evaluated, which gives "almost surely" its meaning.
+"""
+
+from __future__ import annotations
+
+import itertools
+import math
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import reduce
+
+from flint import arb, fmpq
+
+from derive.models import domains, numbers
+from derive.models.calculus.continua import affine_normal, almost_everywhere, mean_over
+from derive.models.calculus.covers import everywhere
+from derive.models.effort import METER, Undecided, Undefined
+from derive.models.numbers import ONE, ZERO, Number, at_most, decided, equal, less
+from derive.models.quantifiers import element_sort
+from derive.models.values import (
+    Binder,
+    Continuum,
+    Draw,
+    Function,
+    Law,
+    Span,
+    Truth,
+    Value,
+    World,
+    conjunction,
+)
+from derive.terms.sorts import REAL, Sort
+from derive.terms.term import Term
+
+_MOMENTS = 12
+_TILTS = [
+    fmpq(sign * top, bottom) for top, bottom in ((1, 8), (1, 2), (1, 1), (2, 1), (4, 1)) for sign in (1, -1)
+]
+
+
+def _finite(law: Law) -> list[tuple[Number, Value]]:
+    if not law.is_finite:
+        raise Undecided
+    return law.parts
+
+
+def mean(law: Law, variable: Function) -> Number:
+    total = ZERO
+    for weight, part in law.parts:
+        value = mean_over(part, variable) if isinstance(part, Continuum) else variable(part)
+        total = numbers.bounded(total + weight * value)
+    return total
+
+
+def _square(number: Number) -> Number:
+    return numbers.power(number, fmpq(2))
+
+
+def variance(law: Law, variable: Function) -> Number:
+    centre = mean(law, variable)
+    return mean(law, lambda outcome: _square(variable(outcome) - centre))
+
+
+def _indicator(truth: Truth) -> Number:
+    return arb(0).union(arb(1)) if truth is None else ONE if truth else ZERO
+
+
+def _almost_surely(world: World, term: Term, law: Law, event: Function) -> Truth:
+    return conjunction(
+        almost_everywhere(part, event) if isinstance(part, Continuum) else event(part)
+        for _, part in law.parts
+    )
+
+
+def _integrable(world: World, term: Term, law: Law, variable: Function) -> bool:
+    mean(law, variable)
+    return True
+
+
+def _alike(left: Value, right: Value, sort: Sort, world: World) -> bool:
+    """Equality of values to condition on. Families are compared at every integer and between."""
+    if not sort.is_function or sort.args[0] is not REAL:
+        return decided(domains.same(left, right, sort, world))
+    if isinstance(left, Draw) and isinstance(right, Draw):
+        return all(_alike(left(index), right(index), sort.args[1], world) for index in left.indices)
+    return domains.same_family(left, right, lambda a, b: _alike(a, b, sort.args[1], world))
+
+
+def _conditional(
+    world: World, term: Term, law: Law, variable: Function, given: Function, at: Value
+) -> Number:
+    sort = term.args[3].sort
+    parts = [(weight, variable(outcome), given(outcome)) for weight, outcome in _finite(law)]
+    alike = [(weight, value) for weight, value, seen in parts if _alike(seen, at, sort, world)]
+    if not alike:  # any value is a version of the conditional mean here
+        raise Undecided
+    return mean(Law(alike), lambda value: value)
+
+
+def _two_valued(law: Law, variable: Function, low: Number, chance: Number) -> Truth:
+    """Whether the variable is 1 with this chance, and otherwise `low`."""
+    values = [(weight, variable(outcome)) for weight, outcome in _finite(law)]
+    ones = sum((weight for weight, value in values if decided(equal(value, ONE))), ZERO)
+    in_range = all(decided(equal(value, ONE)) or decided(equal(value, low)) for _, value in values)
+    return in_range and equal(ones, chance)
+
+
+def _normal(world: World, term: Term, law: Law, variable: Function, centre: Number, spread: Number) -> Truth:
+    """A mixture of normal laws is normal only if they are all the same."""
+    laws = [
+        affine_normal(part, variable) if isinstance(part, Continuum) else (variable(part), ZERO)
+        for _, part in law.parts
+    ]
+    return conjunction(truth for m, v in laws for truth in (equal(m, centre), equal(v, spread)))
+
+
+def _subgaussian(world: World, term: Term, law: Law, variable: Function, proxy: Number) -> Truth:
+    if not law.is_finite:
+        spread = variance(law, variable)
+        if less(proxy, spread):
+            return False
+        return (
+            at_most(spread, proxy)
+            if _normal(world, term, law, variable, mean(law, variable), spread)
+            else None
+        )
+    centre = mean(law, variable)
+    centred = Law((weight, variable(outcome) - centre) for weight, outcome in law.parts)
+    if less(proxy, mean(centred, _square)):
+        return False
+    values = [value for _, value in centred.parts]
+    if _moments_suffice(centred, reduce(numbers.maximum, map(_square, values)), proxy):
+        return True
+
+    def bound_holds(t: Number) -> Truth:
+        return at_most(mean(centred, lambda x: numbers.exp(t * x)), numbers.exp(t * t * proxy * numbers.HALF))
+
+    width = reduce(numbers.maximum, values) - reduce(numbers.minimum, values)
+    if less(ZERO, width) and any(bound_holds(t * numbers.inv(width)) is False for t in _TILTS):
+        return False
+    return at_most(_square(width), 4 * proxy) or None  # Hoeffding's lemma
+
+
+def _moments_suffice(centred: Law, largest_square: Number, proxy: Number) -> bool:
+    """Whether the power series of the generating function is below the normal one, term by term."""
+    normal_moment = ONE
+    for k in range(1, _MOMENTS):
+        normal_moment = normal_moment * proxy * (2 * k - 1)
+        odd, even = (mean(centred, lambda x, j=j: numbers.power(x, fmpq(j))) for j in (2 * k + 1, 2 * k))  # type: ignore[misc]
+        if not (equal(odd, ZERO) and at_most(even, normal_moment)):
+            return False
+        if at_most(largest_square, proxy * (2 * k + 1)):  # from here on the normal moments grow faster
+            values = centred.parts
+            return all(
+                equal(*(sum((w for w, y in values if decided(equal(y, s * x))), ZERO) for s in (1, -1)))
+                for _, x in values
+            )
+    return False
+
+
+def _classes(values: Sequence[Value], alike: Callable[[Value, Value], bool]) -> list[int]:
+    """For each value, the position of the first that is equal to it."""
+    found: list[int] = []
+    for position, value in enumerate(values):
+        firsts = dict.fromkeys(found)
+        METER.spend(2 * len(firsts))
+        found.append(next((first for first in firsts if alike(values[first], value)), position))
+    return found
+
+
+def _independent(world: World, term: Term, law: Law, indices: Function, family: Function) -> Truth:
+    sort = term.args[2].sort.args[1].args[1]
+    variables = [family(index) for index in domains.finite_members(indices, REAL, world)]
+    if not law.is_finite:
+        return _independent_with_continuum(world, law, variables, sort)
+    columns = [
+        _classes([variable(outcome) for _, outcome in law.parts], lambda a, b: _alike(a, b, sort, world))
+        for variable in variables
+    ]
+    return _factorises([weight for weight, _ in law.parts], columns)
+
+
+def _factorises(weights: list[Number], columns: list[list[int]]) -> Truth:
+    """Where the joint law is the product on its own support, the product has no mass elsewhere."""
+    joint: dict[tuple[int, ...], Number] = {}
+    marginals: list[dict[int, Number]] = [{} for _ in columns]
+    for weight, *row in zip(weights, *columns, strict=True):
+        joint[tuple(row)] = joint.get(tuple(row), ZERO) + weight
+        for marginal, kind in zip(marginals, row, strict=True):
+            marginal[kind] = marginal.get(kind, ZERO) + weight
+    return conjunction(
+        equal(
+            weight,
+            math.prod((marginal[kind] for marginal, kind in zip(marginals, row, strict=True)), start=ONE),
+        )
+        for row, weight in joint.items()
+    )
+
+
+def _independent_with_continuum(world: World, law: Law, variables: list[Function], sort: Sort) -> Truth:
+    """Settles the case where, part by part, at most one variable is normal and the rest are constant."""
+    if sort is not REAL:
+        raise Undecided
+    laws = [
+        [
+            affine_normal(p, variable) if isinstance(p, Continuum) else (variable(p), ZERO)
+            for _, p in law.parts
+        ]
+        for variable in variables
+    ]
+    if sum(any(not equal(spread, ZERO) for _, spread in column) for column in laws) > 1:
+        return None
+    columns = [_classes(column, lambda a, b: all(map(decided, map(equal, a, b)))) for column in laws]
+    return _factorises([weight for weight, _ in law.parts], columns) or None
+
+
+def _product(world: World, term: Term, indices: Function, laws: Function) -> Law:
+    members = tuple(domains.finite_members(indices, REAL, world))
+    factors = [_finite(laws(index)) for index in members]
+    METER.require(math.prod(map(len, factors)) * (10 + len(factors)))
+    METER.spend(math.prod(map(len, factors)) * (10 + len(factors)))
+    return Law(
+        (math.prod((weight for weight, _ in row), start=ONE), Draw(members, tuple(value for _, value in row)))
+        for row in itertools.product(*factors)
+    )
+
+
+def _image(world: World, term: Term, law: Law, function: Function) -> Law:
+    def moved(part: Value) -> Value:
+        if not isinstance(part, Continuum):
+            return function(part)
+        almost_everywhere(part, lambda outcome: function(outcome) is not None)
+        return Continuum(part.normal, lambda x: function(part.outcome(x)))
+
+    return Law((weight, moved(part)) for weight, part in law.parts)
+
+
+def _uniform(world: World, term: Term, domain: Function) -> Law:
+    return Law((ONE, member) for member in domains.finite_members(domain, element_sort(term), world))
+
+
+def _tilt(world: World, term: Term, law: Law, density: Function) -> Law:
+    weighted = [(weight * density(outcome), outcome) for weight, outcome in _finite(law)]
+    if any(decided(less(weight, ZERO)) for weight, _ in weighted):
+        raise Undefined
+    return Law(weighted)
+
+
+BINDERS: dict[str, Binder] = {
+    "E": lambda world, term, law, variable: mean(law, variable),
+    "Var": lambda world, term, law, variable: variance(law, variable),
+    "P": lambda world, term, law, event: mean(law, lambda outcome: _indicator(event(outcome))),
+    "ae": _almost_surely,
+    "ae asserted": _almost_surely,
+    "integrable": _integrable,
+    "cond": _conditional,
+    "rademacher": lambda world, term, law, variable: _two_valued(law, variable, -ONE, numbers.HALF),
+    "bernoulli": lambda world, term, law, variable, chance: _two_valued(law, variable, ZERO, chance),
+    "normal": _normal,
+    "subgaussian": _subgaussian,
+    "independent": _independent,
+    "product": _product,
+    "image": _image,
+    "uniform": _uniform,
+    "unit_uniform": lambda world, term: Law([(ONE, Continuum(False, lambda x: x))]),
+    "tilt": _tilt,
+}

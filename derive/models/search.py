@@ -1,0 +1,174 @@
+"""Looks for counterexamples and models. The search is deterministic, and bounded in steps."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from random import Random
+from typing import Literal
+
+from derive.models import numbers
+from derive.models.describing import describe
+from derive.models.effort import METER
+from derive.models.finding.drafts import Draft
+from derive.models.finding.hints import Hints
+from derive.models.finding.proposals import attempt, descend, fresh_drafts, margin
+from derive.models.finding.repair import screen
+from derive.models.finding.shrinking import shrink
+from derive.models.verdicts import BITS, STEPS, Answer, Prove, judge, refutes, satisfies
+from derive.report import Counterexample
+from derive.terms.build import TRUE
+from derive.terms.statement import Statement
+
+Effort = Literal["quick", "full"]
+
+
+@dataclass(frozen=True)
+class Budget:
+    drawing: int  # steps
+    descending: int
+    shrinking: int
+    ties: int  # how many drafts that balls leave open are looked at again
+    proofs: int  # calls of the prover
+
+
+BUDGETS: dict[Effort, Budget] = {
+    "quick": Budget(drawing=12_000, descending=0, shrinking=40_000, ties=2, proofs=0),
+    "full": Budget(drawing=500_000, descending=900_000, shrinking=200_000, ties=30, proofs=3),
+}
+_STARTS = 12
+_DESCENT_BITS = 2 * BITS
+
+
+class _Search:
+    def __init__(self, statement: Statement, prove: Prove | None, budget: Budget) -> None:
+        self.statement, self.prove, self.budget = statement, prove, budget
+        self.ties, self.proofs = budget.ties, budget.proofs if prove else 0
+        self.near_misses: list[tuple[float, Draft]] = []
+        self.seen: set[str] = set()
+
+    def _ask(self, closed: Statement) -> bool:
+        self.proofs -= 1
+        return self.proofs >= 0 and self.prove is not None and self.prove(closed)
+
+    def _is_new(self, draft: Draft) -> bool:
+        text = draft.fingerprint()
+        return text not in self.seen and not self.seen.add(text)  # type: ignore[func-returns-value]
+
+    def confirms(self, draft: Draft) -> bool:
+        return refutes(self.statement, draft, self._ask if self.proofs > 0 else None)
+
+    def _confirms_at_length(self, draft: Draft) -> bool:
+        """A draft that took most of the steps to find must not be lost for want of a few more."""
+        self.ties -= 10
+        with METER.granted(STEPS):
+            return self.ties >= 0 and self.confirms(draft)
+
+    def _fails(self, draft: Draft) -> bool:
+        closed = not draft.hints.variables
+        looked = attempt(lambda: [screen(self.statement.claim, draft)], METER.left if closed else 60_000)
+        if looked is None or looked[0] or not self._is_new(draft):
+            return False
+        if looked[0] is None:
+            self.ties -= 1
+            if self.ties < 0 or judge(self.statement.claim, draft, asserted=True) == "true":
+                return False
+        return self.confirms(draft)
+
+    def draw(self) -> Draft | None:
+        with METER.limited(self.budget.drawing):
+            for draft in fresh_drafts(Hints(self.statement), Random(0)):
+                if self._fails(draft):
+                    return draft
+                if self.budget.descending and (found := margin(draft)):
+                    self.near_misses.append((found, draft))
+        return None
+
+    def _starts(self) -> list[tuple[float, Draft]]:
+        """The nearest misses, and others spread over the rest, since the nearest are often equalities."""
+        ranked = sorted({gap: (gap, draft) for gap, draft in self.near_misses[::-1] if gap > 0}.items())
+        count = len(ranked)
+        places = [
+            place for k in range(_STARTS // 2) for place in (k * k, count * (k + 1) ** 2 // _STARTS**2 * 3)
+        ]
+        return [ranked[place][1] for place in dict.fromkeys(places) if place < count]
+
+    def descend(self) -> Draft | None:
+        self.ties = self.budget.ties
+        starts = self._starts()
+        plainest = [miss for miss in self.near_misses if miss[0] > 0][:1]
+        with METER.limited(self.budget.descending), numbers.using(numbers.BALLS, _DESCENT_BITS):
+            for position, (gap, start) in enumerate(starts + plainest):
+                share = METER.left if position == len(starts) else self.budget.descending // (3 * _STARTS)
+                with METER.limited(share):
+                    for draft, clearly in descend(start, gap, patience=12):
+                        if (clearly and self._confirms_at_length(draft)) or self._fails(draft):
+                            return draft
+        return None
+
+
+def find_counterexample(
+    statement: Statement, prove: Prove | None = None, effort: Effort = "quick"
+) -> Counterexample | None:
+    """`prove` settles hypotheses that the evaluator cannot. Only a full search calls it."""
+    search = _Search(statement, prove, BUDGETS[effort])
+    with numbers.using(numbers.BALLS, BITS):
+        found = search.draw() or search.descend()
+        return found and report(found, search.budget.shrinking)
+
+
+def report(counterexample: Draft, steps: int) -> Counterexample:
+    """A confirmed counterexample, made plainer within the steps, as text."""
+    statement = counterexample.hints.statement
+
+    def still_refutes(draft: Draft) -> bool:
+        return attempt(lambda: screen(statement.claim, draft), METER.left) is not True and refutes(
+            statement, draft
+        )
+
+    with METER.limited(steps):
+        plainest = shrink(counterexample, still_refutes)
+    return describe(plainest, failing=True)
+
+
+def models(statement: Statement, steps: int, seed: int = 0, prove: Prove | None = None) -> Iterator[Draft]:
+    """Different confirmed models of the hypotheses, edges included, until the steps run out."""
+    drafts, seen = fresh_drafts(Hints(statement), Random(seed)), set()
+    while steps > 0:
+        with numbers.using(numbers.BALLS, BITS), METER.limited(steps):
+            draft = next(drafts, None)
+            confirmed = draft is not None and satisfies(statement, draft, prove)
+            if draft is not None and confirmed:
+                attempt(lambda draft=draft: screen(statement.claim, draft))  # type: ignore[misc]
+            steps = METER.left
+        if draft is None:
+            return
+        if confirmed and (text := draft.fingerprint()) not in seen:
+            seen.add(text)
+            yield draft
+
+
+def find_model(statement: Statement, steps: int = 100_000) -> Counterexample | None:
+    """Values at which every hypothesis holds. The claim plays no part, and `sides` is empty."""
+    bare = Statement(statement.variables, statement.hypotheses, TRUE)
+    found = next(models(bare, steps), None)
+    return found and describe(found, failing=False)
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A model of a statement's hypotheses, and what the claim is there."""
+
+    model: Draft
+    claim: Answer
+
+    def describe(self) -> Counterexample:
+        return describe(self.model, failing=self.claim in ("false", "undefined"))
+
+
+def trials(statement: Statement, steps: int = 300_000, seed: int = 0) -> Iterator[Trial]:
+    """For testing a statement that is held to be true. A million steps take about a second."""
+    for model in models(statement, steps, seed):
+        with METER.limited(60_000):
+            answer = judge(statement.claim, model, asserted=True, rungs=2)
+        yield Trial(model, answer)

@@ -1,0 +1,75 @@
+"""The evaluator's last word on a formula: rising precision, then closed forms, then the prover."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Literal
+
+from derive.models import numbers
+from derive.models.effort import METER, Exhausted, Undecided, Undefined
+from derive.models.evaluator import Evaluation
+from derive.models.exact import EXACT
+from derive.models.quoting import quote
+from derive.models.values import Model
+from derive.terms.build import negate
+from derive.terms.statement import Statement
+from derive.terms.term import Term
+
+Answer = Literal["true", "false", "undefined", "undecided"]
+Prove = Callable[[Statement], bool]
+
+STEPS = 2_000_000
+BITS = 128
+LADDER = ((numbers.BALLS, BITS), (EXACT, 2 * BITS), (EXACT, 16 * BITS))
+_ANSWERS: dict[bool | None, Answer] = {True: "true", False: "false", None: "undecided"}
+
+
+def judge(formula: Term, model: Model, *, asserted: bool = False, rungs: int = len(LADDER)) -> Answer:
+    """If `asserted`, "false" stands for "false or undefined", which is quicker to establish."""
+    with METER.limited(STEPS), suppress(Exhausted, RecursionError):
+        for arithmetic, bits in LADDER[:rungs]:
+            with numbers.using(arithmetic, bits), suppress(Undecided):
+                world = Evaluation(model)
+                try:
+                    truth = world.holds(formula) if asserted else world.evaluate(formula)
+                except Undefined:
+                    return "undefined"
+                if truth is not None:
+                    return _ANSWERS[truth]
+    return "undecided"
+
+
+def _proved(formula: Term, model: Model, prove: Prove | None) -> bool:
+    if prove is None:
+        return False
+    try:
+        with METER.limited(STEPS), numbers.using(*LADDER[1]):
+            closed = quote(formula, Evaluation(model))
+    except (Undecided, Undefined, Exhausted, RecursionError):
+        return False
+    return prove(Statement((), (), closed))
+
+
+def satisfies(statement: Statement, model: Model, prove: Prove | None = None) -> bool:
+    """Whether every hypothesis is established in the model."""
+    open_ones = []
+    for hypothesis in statement.hypotheses:
+        answer = judge(hypothesis.formula, model, asserted=True)
+        if answer == "undecided" and prove:
+            open_ones.append(hypothesis.formula)
+        elif answer != "true":
+            return False
+    return all(_proved(formula, model, prove) for formula in open_ones)
+
+
+def refutes(statement: Statement, model: Model, prove: Prove | None = None) -> bool:
+    """Whether the hypotheses hold in the model and the claim is false or undefined."""
+    answer = judge(statement.claim, model, asserted=True)
+    if (
+        answer == "true"
+        or (answer == "undecided" and prove is None)
+        or not satisfies(statement, model, prove)
+    ):
+        return False
+    return answer != "undecided" or _proved(negate(statement.claim), model, prove)
