@@ -113,8 +113,12 @@ class _FileParser:
             lines.append(following.popleft())
         with reader.block():
             while lines and lines[0].word != "part":
-                with reader.recovering():
-                    result = self._extended(result, lines.popleft(), lines)
+                line = lines.popleft()
+                try:
+                    result = self._extended(result, line, lines)
+                except InputError as error:
+                    reader.fault(error)
+                    result = replace(result, statement_is_whole=False)
             result = replace(result, errors=tuple(reader.errors[first_error:]))
             following.extendleft(reversed(lines))
             parts = []

@@ -11,8 +11,9 @@ from derive.syntax.source import InputError, Span
 from derive.terms.build import ONE, le
 from derive.terms.elaboration.almost_sure import almost_surely
 from derive.terms.elaboration.declarations import introduce
+from derive.terms.elaboration.definitions import checked_macro
 from derive.terms.elaboration.expressions import interpret
-from derive.terms.elaboration.scope import Declared, Entry, Ledger, Macro, Scope
+from derive.terms.elaboration.scope import Declared, Entry, Ledger, Scope
 from derive.terms.elaboration.values import Value
 from derive.terms.statement import AMBIENT_LAW, DIMENSION, Hypothesis, Statement, Variable
 from derive.terms.term import Term, op, var
@@ -91,7 +92,7 @@ class Setting:
         self._name(draw.name, Declared(Value(outcome, member)), draw.span)
 
     def define(self, definition: Define) -> None:
-        self._name(definition.name, Macro(definition, self.scope.names), definition.span)
+        self._name(definition.name, checked_macro(definition, self.scope), definition.span)
 
     def assume(self, formula: Formula, name: str | None = None) -> Hypothesis:
         self.hypotheses.append(Hypothesis(proposition(formula, self.scope), name, span=formula.span))

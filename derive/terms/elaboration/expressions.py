@@ -12,6 +12,7 @@ from derive.syntax.source import InputError, Span
 from derive.terms.build import FALSE, TRUE, ZERO, constant, eq, everything, le, lt, neg, negate
 from derive.terms.elaboration import arithmetic, binders, calculus, probability
 from derive.terms.elaboration.builtins import BUILTINS, CURVES, choose, curve
+from derive.terms.elaboration.faults import UnknownName
 from derive.terms.elaboration.scope import CONSTANTS, Declared, Macro, Scope, nearest
 from derive.terms.elaboration.values import (
     NUMBER,
@@ -90,7 +91,7 @@ def interpret(formula: Formula, scope: Scope) -> Meaning:
 
 def unknown_name(name: syntax.Name, scope: Scope) -> InputError:
     advice = nearest(name.name, [*scope.names, *BUILTINS, *sorted(CONSTANTS)])
-    return InputError(f"`{name.name}` is not declared here", name.span, advice or "declare it with `let`")
+    return UnknownName(f"`{name.name}` is not declared here", name.span, advice or "declare it with `let`")
 
 
 def _name(formula: syntax.Name, scope: Scope) -> Meaning:
@@ -195,7 +196,7 @@ def _callee(formula: Formula, example: str, scope: Scope) -> Meaning:
     if isinstance(formula, syntax.Name) and formula.name not in scope.names:
         advice = nearest(formula.name, [*scope.names, *BUILTINS]) if len(formula.name) > 1 else ""
         advice = advice or f"declare it, as in `{formula.name}{example}`; a product needs `*`"
-        raise InputError(f"`{formula.name}` is not a known function or family", formula.span, advice)
+        raise UnknownName(f"`{formula.name}` is not a known function or family", formula.span, advice)
     callee = scope.meaning(formula)
     if isinstance(callee, Value) and not isinstance(callee.shape, FunctionOn | SetOf):
         advice = "a product needs `*`" if callee.shape == NUMBER else ""

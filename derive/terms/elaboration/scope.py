@@ -65,6 +65,7 @@ class Scope:
     law: Term = AMBIENT_LAW
     own_outcome: Term = var("omega!", OUTCOME)
     outcome: Term = own_outcome
+    outer_outcomes: tuple[Term, ...] = ()  # those outside the plain E or P that binds `outcome`
 
     def with_name(self, name: str, entry: Entry, span: Span) -> Scope:
         if name in CONSTANTS:
@@ -77,7 +78,7 @@ class Scope:
 
     def at_new_outcome(self) -> tuple[Term, Scope]:
         outcome = bound_variable("omega", Scalar(self.outcome.sort)).term
-        return outcome, replace(self, outcome=outcome)
+        return outcome, replace(self, outcome=outcome, outer_outcomes=(*self.outer_outcomes, self.outcome))
 
     def meaning(self, formula: Formula) -> Meaning:
         ledger = self.ledger
@@ -91,8 +92,15 @@ class Scope:
             raise too_large(formula.span) from None
         finally:
             ledger.depth -= 1
-        if isinstance(meaning, Value) and meaning.term.size > MAX_EXPANSION:
-            raise too_large(formula.span)
+        if isinstance(meaning, Value):
+            if meaning.term.size > MAX_EXPANSION:
+                raise too_large(formula.span)
+            if not meaning.term.free.isdisjoint(self.outer_outcomes):
+                raise InputError(
+                    "a random argument ends up under a plain `E` or `P`, which has two readings",
+                    formula.span,
+                    "to hold it fixed, average over a named draw, as in `E[g(x, w) for w ~ mu]`",
+                )
         return meaning
 
     def value(self, formula: Formula) -> Value:
