@@ -1,0 +1,118 @@
+"""Almost sure facts: using them at an outcome, and getting back out."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.knowledge import Knowledge, Outcome
+from derive.prover.logic import TRUTH, assume, detach, normalized, restated
+from derive.prover.matching import matches, resolve, unknowns
+from derive.prover.rules import claim_of, instantiated, rules_of
+from derive.terms.build import conjuncts, everything, unbind
+from derive.terms.term import Term, apply, lam, op
+
+if TYPE_CHECKING:
+    from derive.prover.context import Context
+
+
+def enter(ctx: Context, law: Term, variable: Term) -> Knowledge:
+    facts = [*_on(ctx, law), *_support(ctx, law)]
+    inner = ctx.under(variable)
+    inner.knowledge.outcomes += (Outcome(law, variable, ctx.knowledge.variables | law.free),)
+    inner.knowledge.fixed += (variable,)
+    inner.file(_at(ctx, fact, variable) for fact in facts)
+    return inner.knowledge
+
+
+def _on(ctx: Context, law: Term) -> list[Theorem]:
+    normal = normalize(law)
+    return [fact for p, fact in ctx.knowledge.facts.items() if p.op == "ae" and p.args[0] is normal]
+
+
+def _at(ctx: Context, fact: Theorem, outcome: Term) -> Theorem:
+    formula = apply(fact.conclusion.args[1], outcome)
+    ctx.session.pointwise.setdefault(formula, []).append(fact)
+    return assume(formula)
+
+
+def _support(ctx: Context, law: Term) -> Iterator[Theorem]:
+    """What the `support` lemmas say of draws from a law that is built from others."""
+    for lemma in ctx.library.marked("support") if law.op != "var" else ():
+        general = claim_of(lemma)
+        premise, claim = normalize(general.conclusion).args if general.conclusion.args[0].op != "true" else general.conclusion.args
+        for binding in matches(claim.args[0], normalize(law))[:1]:
+            # A lemma that carries almost sure facts over from another law is used for each of them.
+            carried = [resolve(part, binding) for part in conjuncts(premise) if part.op == "ae"]
+            carried = [part for part in carried if unknowns(part) and not unknowns(part.args[0])]
+            options = [binding]
+            for pattern in carried[:1]:
+                sources = [*_on(ctx, pattern.args[0]), *_support(ctx, pattern.args[0])]
+                for source in sources:
+                    ctx.remember(source)
+                options = [binding | more for s in sources for more in matches(pattern, normalize(s.conclusion))[:1]]
+            for option in options:
+                instance = instantiated(general, option)
+                if not unknowns(instance.conclusion) and (fact := detach(instance, ctx.quick)):
+                    yield normalized(fact)
+
+
+def consequences(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
+    """A new almost sure fact at the open outcomes, and those of its parts that are not random."""
+    law, event = fact.conclusion.args
+    mentioned = fact.conclusion.free.union(*(h.free for h in fact.hypotheses))
+    for outcome in ctx.knowledge.outcomes:
+        later = ctx.knowledge.variables - outcome.earlier
+        if normalize(outcome.law) is law and mentioned.isdisjoint(later & set(ctx.knowledge.fixed)):
+            yield _at(ctx, fact, outcome.variable)
+    variable, _ = unbind(event, law, *ctx.knowledge.variables)
+    for rule in rules_of(_at(ctx, fact, variable)):
+        if variable not in rule.theorem.conclusion.free:
+            closed = rule.theorem
+            for unknown in rule.unknowns:
+                closed = kernel.generalize(unknown, everything(unknown.sort), closed)
+            lifted = almost_surely(ctx, law, variable, closed)
+            if sure := lifted and _use(ctx, "almost_sure_constant", lifted, law=law, p=closed.conclusion):
+                yield sure
+
+
+def exchanged(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
+    """From "for each integer i, almost surely", that almost surely it holds for each."""
+    domain, fn = fact.conclusion.args
+    index, body = unbind(fn, domain)
+    if domain.op in ("range", "from") and body.op == "ae" and index not in body.args[0].free:
+        values = {"law": body.args[0], "I": domain, "A": lam(index, body.args[1])}
+        if together := ctx.use("almost_sure_countable", fact, **values):
+            yield together
+
+
+def _use(ctx: Context, name: str, *given: Theorem, **values: Term) -> Theorem | None:
+    instance = ctx.instance(name, **values)
+    return instance and detach(instance, lambda goal: TRUTH if goal.op == "true" else ctx.quick(goal), *given)
+
+
+def almost_surely(ctx: Context, law: Term, outcome: Term, theorem: Theorem) -> Theorem | None:
+    """From a theorem on an outcome of `ctx.at_outcome(law)`, that it holds almost surely in `ctx`."""
+    goal = op("ae", law, lam(outcome, theorem.conclusion))
+    sources = []
+    for hypothesis in sorted(theorem.hypotheses, key=lambda h: h.key):
+        if outcome in hypothesis.free or hypothesis not in ctx.knowledge.assumed:
+            candidates = ctx.session.pointwise.get(hypothesis, ())
+            same_law = (fact for fact in reversed(candidates) if fact.conclusion.args[0] is normalize(law))
+            source = next((fact for fact in same_law if ctx.admits(fact)), None)
+            if source:
+                theorem = kernel.discharge(hypothesis, theorem)
+                sources.append(source)
+    if any(outcome in hypothesis.free for hypothesis in theorem.hypotheses):
+        return None
+    formula = theorem.conclusion
+    always = kernel.generalize(outcome, everything(outcome.sort), theorem)
+    lifted = _use(ctx, "sure_is_almost_sure", always, law=law, A=lam(outcome, formula))
+    for source in reversed(sources):
+        condition, formula = formula.args
+        events = {"A": lam(outcome, condition), "B": lam(outcome, formula)}
+        lifted = lifted and _use(ctx, "almost_sure_modus_ponens", lifted, source, law=law, **events)
+    return lifted and restated(lifted, goal)

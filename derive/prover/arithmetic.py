@@ -1,0 +1,74 @@
+"""Asks Z3, in the cheapest way first, whether a goal follows from given premises."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache, lru_cache
+
+from derive.kernel.algebra import entail
+from derive.kernel.oracles.smt import Mode
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context
+from derive.prover.logic import cut
+from derive.prover.shapes import BINDERS, OPAQUE
+from derive.terms.term import Term
+
+_MAX_DEBT_ROUNDS = 8
+
+
+@cache
+def is_nonlinear(term: Term) -> bool:
+    if term.op in BINDERS or term.op in OPAQUE or term.op == "lam":
+        return False
+    if term.op in ("pow", "inv") or (term.op == "mul" and sum(arg.op != "num" for arg in term.args) > 1):
+        return True
+    return any(map(is_nonlinear, term.args))
+
+
+@lru_cache(maxsize=4096)
+def _entail(goal: Term, premises: tuple[Theorem, ...], mode: Mode, effort: int) -> Theorem | None:
+    return entail(goal, premises, mode, effort)
+
+
+def forget() -> None:
+    _entail.cache_clear()
+
+
+def ask(ctx: Context, goal: Term, premises: Sequence[Theorem], mode: Mode, effort: int = 1) -> Theorem | None:
+    ctx.spend(1 if mode == "linear" else 1 + effort)
+    return _entail(goal, tuple(premises), mode, effort)
+
+
+def linear(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> Theorem | None:
+    return ask(ctx, goal, premises, "linear", 5)
+
+
+def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
+    if not any(map(is_nonlinear, (goal, *(premise.conclusion for premise in premises)))):
+        return None
+    return ask(ctx, goal, premises, "mixed", effort) or ask(ctx, goal, premises, "polynomial", effort)
+
+
+def arithmetic(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
+    return linear(ctx, goal, premises) or nonlinear(ctx, goal, premises, effort)
+
+
+def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> Theorem | None:
+    """Like `arithmetic`, with premises whose hypotheses are not yet proved.
+
+    Only the debts of the premises that Z3 needs are proved. If one fails, Z3 is asked again without it.
+    """
+    creditor = ctx.shallower()
+    for _ in range(_MAX_DEBT_ROUNDS):
+        theorem = arithmetic(ctx, goal, premises, effort) if effort else linear(ctx, goal, premises)
+        if theorem is None:
+            return None
+        for debt in sorted(theorem.hypotheses - ctx.knowledge.assumed, key=lambda d: (d.size, d.key)):
+            proof = creditor.prove(debt)
+            if proof is None:
+                premises = [premise for premise in premises if debt not in premise.hypotheses]
+                break
+            theorem = cut(proof, theorem)
+        else:
+            return theorem
+    return None

@@ -1,0 +1,102 @@
+"""Turns the reasons given for a step into facts about its goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import islice
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.context import CAREFUL, Citation, Context
+from derive.prover.instances import Chooser, targets_of
+from derive.prover.library import Lemma
+from derive.prover.logic import detach
+from derive.prover.matching import EMPTY, Binding, unknowns
+from derive.prover.rules import binding_for, claim_of, ground_fact, instantiated, schema
+from derive.prover.shapes import OPAQUE, is_plain
+from derive.prover.simplify import simple_form
+from derive.terms.build import conjuncts
+from derive.terms.statement import AMBIENT_LAW
+from derive.terms.term import Term
+
+_MAX_INSTANCES = 6
+
+
+def with_citations(ctx: Context, goal: Term) -> Context:
+    """The context with the instances of its citations that fit the goal and whose premises hold."""
+    for _ in range(min(len(ctx.citations), 2)):
+        before = ctx.knowledge
+        for citation in ctx.citations:
+            ctx = _cite(ctx, citation, goal)
+        if ctx.knowledge is before:
+            break
+    return ctx
+
+
+def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
+    others = tuple(other for other in ctx.citations if other is not citation)
+    for instance in list(islice(instances(ctx, citation, goal), _MAX_INSTANCES)):
+        conclusion = normalize(instance.conclusion.args[1])
+        if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
+            theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))
+        else:
+            prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
+            theorem = detach(instance, lambda premise, prover=prover: _premise(prover, premise))  # type: ignore[misc]
+            ctx = ctx.know(theorem) if theorem else ctx
+        if theorem:
+            facts = (fact for fact in map(ground_fact, ctx.rules(theorem)) if fact)
+            known = {fact.conclusion for fact in ctx.focus}
+            ctx = replace(ctx, focus=(*ctx.focus, *(fact for fact in facts if fact.conclusion not in known)))
+    return ctx
+
+
+def _premise(ctx: Context, premise: Term) -> Theorem | None:
+    proof = ctx.quick(premise) or ctx.prove(premise)
+    if proof is None:
+        ctx.session.needs.append(premise)
+    return proof
+
+
+def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]:
+    """Implications that the citation gives, with no unknowns left, the best fitting first."""
+    formulas = [goal, *(fact.conclusion for fact in ctx.focus)]
+    if is_plain(goal):
+        formulas.insert(1, simple_form(ctx, goal))
+    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True)
+    seen: set[Term] = set()
+    for instance in _instances(chooser, citation):
+        if not unknowns(instance.conclusion) and normalize(instance.conclusion) not in seen:
+            seen.add(normalize(instance.conclusion))
+            yield instance
+
+
+def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
+    ctx, source = chooser.ctx, citation.source
+    if isinstance(source, Lemma):
+        values = {"law" if key is AMBIENT_LAW else key.data: normalize(v) for key, v in citation.bindings.items()}
+        start, whole = binding_for(source, values), schema(source)
+        if start is None:
+            return
+        if not unknowns(instantiated(whole, start).conclusion):
+            yield instantiated(whole, start)
+        own = {unknown.data for unknown in unknowns(whole.conclusion)}
+        for rule in ctx.rules(claim_of(source)):
+            for binding in islice(chooser.bindings(rule, start, whole.conclusion), _MAX_INSTANCES):
+                yield instantiated(whole, Binding(binding.sorts, tuple(v for v in binding.values if v[0] in own)))
+                if len(binding.values) > len(own):
+                    yield instantiated(rule.theorem, binding)
+        return
+    for rule in ctx.rules(source):
+        if ground_fact(rule) or (rule.conclusion.op in OPAQUE and rule.conclusion.op in _BOOKKEEPING):
+            continue
+        start = EMPTY
+        for unknown in rule.unknowns:
+            if unknown.data[1:].isdigit() and int(unknown.data[1:]) in citation.bindings:
+                start = start.with_value(unknown, normalize(citation.bindings[int(unknown.data[1:])])) or start
+        for binding in islice(chooser.bindings(rule, start), _MAX_INSTANCES):
+            yield instantiated(rule.theorem, binding)
+
+
+_BOOKKEEPING = ("integrable", "finite", "bounded_above")  # found without being cited

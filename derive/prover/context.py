@@ -1,0 +1,266 @@
+"""What a tactic works with: the facts in force, the hints, and how hard to try."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, TypeVar
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover import almost_sure
+from derive.prover.knowledge import Knowledge, Witness
+from derive.prover.library import Lemma, Library
+from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
+from derive.prover.rules import Rule, binding_for, claim_of, ground_fact, instantiated, rules_of, schema
+from derive.terms.build import TRUE, conj, conjuncts
+from derive.terms.sorts import Sort
+from derive.terms.term import Term, apply, fresh
+
+T = TypeVar("T")
+
+# How far a proof may go: arithmetic on the facts as they stand; also simplifying and going under
+# binders; also comparing terms in pairs and splitting cases, each level one step deeper.
+QUICK, ROUTINE, CAREFUL = 0, 1, 2
+_MAX_NESTING = 40
+
+
+class OutOfSteps(Exception):
+    """The budget is spent."""
+
+
+@dataclass(frozen=True, eq=False)
+class Citation:
+    """A lemma with values for some of its variables, or a fact with values by quantifier position."""
+
+    source: Lemma | Theorem
+    bindings: Mapping[Any, Term] = field(default_factory=dict)
+
+
+Hint = Theorem | Citation
+
+
+@dataclass(eq=False)
+class Session:
+    """What the contexts of one proof share."""
+
+    library: Library
+    solver: Callable[[Context, Term], Theorem | None]
+    steps: int = 10**9  # left to spend
+    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    active: dict[tuple[Knowledge, Term, int], None] = field(default_factory=dict)
+    # A fact at an outcome, and the almost sure theorems that it stands for.
+    pointwise: dict[Term, list[Theorem]] = field(default_factory=dict)
+    needs: list[Term] = field(default_factory=list)  # open premises of the cited lemmas
+    methods: dict[Term, str] = field(default_factory=dict)  # how each goal was closed
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    session: Session
+    knowledge: Knowledge
+    depth: int = ROUTINE
+    citations: tuple[Citation, ...] = ()
+    focus: tuple[Theorem, ...] = ()  # facts that the hints point at
+    searching: bool = False  # whether to search the library for what a lemma needs
+    thorough: bool = False  # whether the costly scalar and analytic methods may run
+
+    @property
+    def library(self) -> Library:
+        return self.session.library
+
+    def spend(self, steps: int = 1) -> None:
+        """One step is about one small query to Z3."""
+        self.session.steps -= steps
+        if self.session.steps < 0:
+            raise OutOfSteps
+
+    def cached(self, key: Hashable, compute: Callable[[], T]) -> T:
+        """Computes a value once for these facts."""
+        cache = self.knowledge.cache
+        if key not in cache:
+            cache[key] = compute()
+        value: T = cache[key]
+        return value
+
+    # Proving
+
+    def prove(self, goal: Term) -> Theorem | None:
+        """A theorem with exactly this total formula as its conclusion."""
+        normal = normalize(goal)
+        theorem = self.recall(normal) or self._attempt(normal)
+        return theorem and self.release(restated(theorem, goal))
+
+    def recall(self, normal: Term) -> Theorem | None:
+        if normal is TRUE:
+            return TRUTH
+        known = self.knowledge.facts.get(normal)
+        return known or next(filter(self.admits, self.session.proved.get(normal, ())), None)
+
+    def remember(self, theorem: Theorem) -> None:
+        for part in conjuncts(theorem.conclusion):
+            fact = normalized(kernel.collect(part, theorem))
+            self.session.proved.setdefault(fact.conclusion, []).append(fact)
+
+    def admits(self, theorem: Theorem) -> bool:
+        return theorem.hypotheses <= self.knowledge.assumed
+
+    def _attempt(self, goal: Term) -> Theorem | None:
+        session, key = self.session, (self.knowledge, goal, min(self.depth, ROUTINE))
+        failure = (goal, self.depth, self.citations, self.focus, self.searching, self.thorough)
+        if key in session.active or failure in self.knowledge.cache or len(session.active) > _MAX_NESTING:
+            return None
+        self.spend()
+        session.active[key] = None
+        try:
+            theorem = session.solver(self, goal)
+        finally:
+            del session.active[key]
+        if theorem is None or not self.admits(theorem):
+            self.knowledge.cache[failure] = None
+            return None
+        session.proved.setdefault(goal, []).append(theorem)
+        return theorem
+
+    def at(self, depth: int) -> Context:
+        """The same facts, with no hints and no search, at the given depth."""
+        return Context(self.session, self.knowledge, depth)
+
+    def shallower(self) -> Context:
+        return replace(self, depth=max(self.depth - 1, QUICK))
+
+    def quick(self, goal: Term) -> Theorem | None:
+        return self.at(QUICK).prove(goal)
+
+    def routine(self, goal: Term) -> Theorem | None:
+        return self.at(ROUTINE).prove(goal)
+
+    # Lemmas, by their names in the library. Each gives None while the lemma is not yet available.
+
+    def instance(self, name: str, /, **values: Term) -> Theorem | None:
+        """That the lemma's premise implies its claim, at these values. `law` is its probability law."""
+        lemma = self.library.get(name)
+        binding = lemma and binding_for(lemma, values)
+        return instantiated(claim_of(lemma), binding) if lemma and binding else None
+
+    def use(self, name: str, /, *given: Theorem, **values: Term) -> Theorem | None:
+        """The lemma's claim. Premises that are not given are proved at the quick depth."""
+        lemma = self.library.get(name)
+        binding = lemma and binding_for(lemma, values)
+        whole = detach(instantiated(schema(lemma), binding), self.quick, *given) if lemma and binding else None
+        if not (lemma and binding and whole):
+            return None
+        claim = instantiated(claim_of(lemma), binding).conclusion.args[1]
+        if claim is not whole.conclusion:
+            self.remember(whole)  # that the claim is defined is often the point
+        return kernel.collect(claim, whole)
+
+    # Adding to what is known
+
+    def over(self, knowledge: Knowledge) -> Context:
+        return Context(self.session, knowledge, self.depth, self.citations, self.focus, self.searching, self.thorough)
+
+    def assume(self, formula: Term) -> Context:
+        """Each conjunct becomes a hypothesis of the theorems that use it."""
+        return self.know(*map(assume, conjuncts(formula)))
+
+    def know(self, *theorems: Theorem) -> Context:
+        def extend() -> Knowledge:
+            inner = self.over(self.knowledge.copy())
+            inner.file(theorems)
+            return inner.knowledge
+
+        return self.over(self.cached(theorems, extend)) if theorems else self
+
+    def file(self, theorems: Iterable[Theorem]) -> None:
+        """Fills knowledge that is still being built."""
+        knowledge = self.knowledge
+        for theorem in theorems:
+            knowledge.assumed |= theorem.hypotheses
+            knowledge.variables = knowledge.variables.union(theorem.conclusion.free, *(h.free for h in theorem.hypotheses))
+            for part in conjuncts(theorem.conclusion):
+                if normalize(part) not in knowledge.facts and normalize(part).op == "all":
+                    knowledge.facts[normalize(part)] = normalized(kernel.collect(part, theorem))
+                    self.file(almost_sure.exchanged(self, knowledge.facts[normalize(part)]))
+            for rule in self.rules(theorem):
+                fact = ground_fact(rule)
+                if fact is None:
+                    knowledge.rules.setdefault(rule.theorem.conclusion, rule)
+                elif fact.conclusion not in knowledge.facts:
+                    knowledge.facts[fact.conclusion] = fact
+                    self.file(self._consequences(fact))
+        knowledge.cache.clear()
+
+    def rules(self, theorem: Theorem) -> tuple[Rule, ...]:
+        return rules_of(theorem, self.library.marked("forward"))
+
+    def _consequences(self, fact: Theorem) -> Iterator[Theorem]:
+        if fact.conclusion.op == "ae":
+            yield from almost_sure.consequences(self, fact)
+        elif fact.conclusion.op == "any":
+            variable = self.fresh("witness", fact.conclusion.args[0].sort.args[0])
+            formula = conj(*(apply(part, variable) for part in fact.conclusion.args))
+            self.knowledge.witnesses += (Witness(variable, formula, fact),)
+            self.knowledge.fixed += (variable,)
+            self.knowledge.variables |= variable.free
+            yield assuming(formula)
+
+    def hinted(self, hints: Iterable[Hint]) -> Context:
+        citations = [hint if isinstance(hint, Citation) else Citation(hint) for hint in hints]
+        local = [c.source for c in citations if isinstance(c.source, Theorem) and not c.bindings]
+        facts = [fact for theorem in local for fact in map(ground_fact, self.rules(theorem)) if fact]
+        plain = [theorem for theorem in local if all(map(ground_fact, self.rules(theorem)))]
+        citations = [citation for citation in citations if citation.source not in plain]
+        inner = self.know(*(theorem for theorem in local if not self._knows(theorem)))
+        return replace(inner, citations=(*self.citations, *citations), focus=(*self.focus, *facts))
+
+    def _knows(self, theorem: Theorem) -> bool:
+        parts = conjuncts(normalize(theorem.conclusion))
+        return self.admits(theorem) and all(part in self.knowledge.facts for part in parts)
+
+    # Binders
+
+    def fresh(self, name: str, sort: Sort, *avoid: Term) -> Term:
+        return fresh(name, sort, *self.knowledge.variables, *avoid)
+
+    def fix(self, domain: Term, *avoid: Term) -> tuple[Context, Term]:
+        """An arbitrary member of a set, and the context that knows it."""
+        variable = self.fresh("i", domain.sort.args[0], domain, *avoid)
+
+        def extend() -> Knowledge:
+            inner = self.under(variable)
+            inner.knowledge.fixed += (variable,)
+            inner.file(map(assume, conjuncts(apply(domain, variable))))
+            return inner.knowledge
+
+        return self.over(self.cached((domain, variable), extend)), variable
+
+    def at_outcome(self, law: Term, *avoid: Term) -> tuple[Context, Term]:
+        """A draw from a law, and the context in which what is almost sure holds of it."""
+        variable = self.fresh("w", law.sort.args[0], law, *avoid)
+        return self.over(self.cached((law, variable), lambda: almost_sure.enter(self, law, variable))), variable
+
+    def under(self, variable: Term) -> Context:
+        knowledge = self.knowledge.copy()
+        knowledge.variables |= variable.free
+        knowledge.outside = variable, self.knowledge
+        return self.over(knowledge)
+
+    def release(self, theorem: Theorem) -> Theorem:
+        """Removes the witnesses that a theorem used but does not mention."""
+        for witness in reversed(self.knowledge.witnesses):
+            own = frozenset(conjuncts(witness.formula))
+            if witness.variable not in theorem.conclusion.free:
+                about = {h for h in theorem.hypotheses if witness.variable in h.free}
+                if about and about <= own:
+                    theorem = kernel.choose(witness.existence, witness.variable, theorem)
+        return theorem
+
+    def generalize(self, variable: Term, domain: Term, theorem: Theorem) -> Theorem | None:
+        """Leaves the context that `fix` gave; None if the theorem still depends on the variable."""
+        theorem = self.release(theorem)
+        own = frozenset(conjuncts(apply(domain, variable)))
+        if any(variable in h.free for h in theorem.hypotheses - own):
+            return None
+        return kernel.generalize(variable, domain, theorem)

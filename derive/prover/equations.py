@@ -1,0 +1,79 @@
+"""Known equations that are safe to use from left to right."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+
+from derive.kernel import theorem as kernel
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context
+from derive.prover.instances import may_match
+from derive.prover.logic import assuming, detach
+from derive.prover.matching import matches, unknowns
+from derive.prover.rules import instantiated
+from derive.prover.shapes import BINDERS, operators
+from derive.terms.build import spine
+from derive.terms.sorts import BOOL
+from derive.terms.term import Term
+
+
+@dataclass
+class _Equations:
+    ground: dict[Term, Theorem] = field(default_factory=dict)
+    general: list[Theorem] = field(default_factory=list)  # premise implies equation
+    depends: dict[Term, frozenset[Term]] = field(default_factory=dict)  # for each name that is replaced
+
+    def mentions(self, term: Term) -> frozenset[Term]:
+        return term.free.union(*(self.mentions_name(name) for name in term.free))
+
+    def mentions_name(self, name: Term) -> frozenset[Term]:
+        direct = self.depends.get(name, frozenset())
+        return direct.union(*map(self.mentions_name, direct))
+
+    def accepts(self, left: Term, right: Term, by_value: bool) -> bool:
+        """A binder may be replaced by its value, and else a name by what defines it without circles."""
+        if by_value:
+            plain = BINDERS.isdisjoint(operators(right)) and right.size < left.size
+            return left.op in BINDERS and plain and not any(name in self.depends for name in right.free)
+        head = spine(left)[0]
+        if head.op != "var" or head in self.mentions(right) or left.sort is BOOL or unknowns(head):
+            return False
+        self.depends[head] = self.depends.get(head, frozenset()) | right.free
+        return True
+
+    def oriented(self, equation: Theorem) -> Theorem | None:
+        left, right = equation.conclusion.args
+        for by_value in (True, False):
+            if set(unknowns(right)) <= left.free and left not in self.ground and self.accepts(left, right, by_value):
+                return equation
+            if set(unknowns(left)) <= right.free and right not in self.ground and self.accepts(right, left, by_value):
+                return kernel.symmetry(equation)
+        return None
+
+
+def _collect(ctx: Context) -> _Equations:
+    equations = _Equations()
+    for formula, fact in ctx.knowledge.facts.items():
+        if formula.op == "eq" and (oriented := equations.oriented(fact)):
+            equations.ground[oriented.conclusion.args[0]] = oriented
+    for rule in ctx.knowledge.rules.values():
+        if rule.conclusion.op == "eq":
+            premise = rule.theorem.conclusion.args[0]
+            if oriented := equations.oriented(kernel.modus_ponens(rule.theorem, assuming(premise))):
+                equations.general.append(kernel.discharge(premise, oriented))
+    return equations
+
+
+def rewrite_by_equations(ctx: Context, term: Term) -> Theorem | None:
+    if term.op not in ("var", "app") and term.op not in BINDERS:
+        return None
+    equations = ctx.cached("equations", lambda: _collect(ctx))
+    if term in equations.ground:
+        return equations.ground[term]
+    for general in equations.general:
+        pattern = general.conclusion.args[1].args[0]
+        for binding in matches(pattern, term)[:1] if may_match(pattern, term) else ():
+            instance = instantiated(general, binding)
+            if not unknowns(instance.conclusion) and (equation := detach(instance, ctx.quick)):
+                return equation
+    return None

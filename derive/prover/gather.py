@@ -1,0 +1,92 @@
+"""Compares sums or expectations by comparing what stands under them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.arithmetic import arithmetic
+from derive.prover.context import Context
+from derive.prover.linearity import combined, distribute, inside, law_of, throughout
+from derive.prover.logic import normalized, rewritten
+from derive.prover.shapes import divide, is_comparison, margin, monomial, monomials, polynomial
+from derive.prover.simplify import simple_form, simplify
+from derive.terms.build import ONE, ZERO, constant, div, lt, neg
+from derive.terms.term import Term, apply, op
+
+_LAWS = {"le": "monotone", "lt": "strict", "eq": "congruent"}
+
+Side = list[tuple[Term, Term]]
+
+
+def gather(ctx: Context, goal: Term) -> Theorem | None:
+    if not is_comparison(goal):
+        return None
+    linear = [atom for _, factors in monomials(margin(goal)) for atom, degree in factors if degree == 1]
+    linear.sort(key=lambda atom: -atom.size)
+    for binder, domain in dict.fromkeys((a.op, a.args[0]) for a in linear if a.op in ("E", "sum")):
+        for left, right, facts in _arrangements(ctx, goal, binder, domain):
+            if theorem := _compare(ctx, goal, binder, domain, left, right, facts):
+                return theorem
+    return None
+
+
+def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:
+    """A side as a combination of the binder's bodies, and the rest."""
+    parts, rest = [], []
+    for coefficient, factors in monomials(side):
+        own = [atom for atom, _ in factors if atom.op == binder and atom.args[0] is domain]
+        if own and dict(factors)[chosen := max(own, key=lambda atom: atom.size)] == 1:
+            parts.append((monomial(coefficient, divide(factors, ((chosen, 1),)) or ()), chosen.args[1]))
+        else:
+            rest.append((coefficient, factors))
+    return parts, polynomial(rest)
+
+
+def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterator[tuple[Side, Side, list[Theorem]]]:
+    """Ways to put both sides under the binder, with the facts that bring them back out."""
+    (left, left_rest), (right, right_rest) = (_split(side, binder, domain) for side in goal.args)
+    one = constant(domain.sort.args[0], ONE)
+    if binder == "E":
+        yield [*left, (left_rest, one)], [*right, (right_rest, one)], []
+        if left and right:
+            yield [*left, (left_rest, one)], [(goal.args[1], one)], []
+            yield [(goal.args[0], one)], [*right, (right_rest, one)], []
+        return
+    rest = normalize(op("add", right_rest, neg(left_rest)))
+    if rest is ZERO:
+        yield left, right, []
+        return
+    counted = simplify(ctx, op("sum", domain, one))
+    size, facts = simple_form(ctx, op("sum", domain, one)), [counted] if counted else []
+    if len(monomials(size)) == 1:
+        ((scale, divisor),) = monomials(size)
+        shares = [(c / scale, q) for c, factors in monomials(rest) if (q := divide(factors, divisor)) is not None]
+        if shares:
+            yield left, [*right, (polynomial(shares), one)], facts
+        if len(shares) == len(monomials(rest)):
+            return
+    if positive := ctx.quick(lt(ZERO, size)):
+        yield left, [*right, (normalize(div(rest, size)), one)], [*facts, positive]
+    yield left, right, []
+
+
+def _compare(ctx: Context, goal: Term, binder: str, domain: Term, left: Side, right: Side, facts: list[Theorem]) -> Theorem | None:
+    sides = [[part for part in side if part[0] is not ZERO] for side in (left, right)]
+    first, second = (combined(ctx, domain, side) for side in sides)
+    inner, variable = inside(ctx, binder, domain, goal, first, second)
+    # Under a sum that may be empty, a strict gap has to come from the terms outside it.
+    for relation in ("lt", "le") if goal.op == "lt" and binder == "sum" else (goal.op,):
+        pointwise = inner.prove(op(relation, apply(first, variable), apply(second, variable)))
+        everywhere = pointwise and throughout(ctx, inner, domain, variable, pointwise)
+        if everywhere is None:
+            continue
+        equations = [equation for side in sides if (equation := distribute(ctx, binder, domain, side))]
+        compared = len(equations) == 2 and law_of(ctx, binder, _LAWS[relation], domain, first, second, everywhere)
+        if compared:
+            result = normalized(rewritten(compared, *equations))
+            result = normalized(rewritten(result, *(fact for fact in facts if fact.conclusion.op == "eq")))
+            if theorem := arithmetic(ctx, goal, [result, *facts]) or ctx.know(result).quick(goal):
+                return theorem
+    return None

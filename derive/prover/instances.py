@@ -1,0 +1,195 @@
+"""Chooses the values at which a rule is worth using for a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.prover.context import Context
+from derive.prover.matching import EMPTY, Binding, is_flexible, is_unknown, matches, resolve, unknowns
+from derive.prover.rules import Rule
+from derive.prover.shapes import OPAQUE, atoms, is_comparison, outer_atoms
+from derive.terms.build import conjuncts, everything, spine
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, free_variables, subterms
+
+_MAX_BRANCHES = 8
+
+
+@cache
+def triggers(pattern: Term) -> tuple[Term, ...]:
+    """The atoms of a pattern whose match settles an unknown, the most telling first."""
+    open_atoms = [atom for atom in atoms(pattern) if unknowns(atom) and not is_flexible(atom)]
+    return tuple(sorted(open_atoms, key=lambda atom: (atom.op in ("inv", "abs", "ite"), -atom.size)))
+
+
+def may_match(pattern: Term, target: Term) -> bool:
+    """A cheap test of the heads."""
+    if pattern.op != target.op:
+        return False
+    head = spine(pattern)[0]
+    return pattern.op != "app" or head.op != "var" or is_unknown(head) or head is spine(target)[0]
+
+
+@dataclass(frozen=True)
+class Chooser:
+    """`eager` is for a cited rule: it allows loose matches and looks further for values."""
+
+    ctx: Context
+    goal: Term
+    targets: Sequence[Term]
+    eager: bool = False
+
+    def bindings(self, rule: Rule, start: Binding = EMPTY, whole: Term | None = None) -> Iterator[Binding]:
+        """Values for all unknowns of the rule, and of the `whole` lemma that it is a part of."""
+        formula = rule.theorem.conclusion
+        wanted = (formula,) if whole is None else (formula, whole)
+        seen: set[Binding] = set()
+        for binding in self._extend(formula, wanted, start, seeded=start is not EMPTY):
+            if binding not in seen:
+                seen.add(binding)
+                yield binding
+
+    def _extend(self, formula: Term, wanted: tuple[Term, ...], binding: Binding, seeded: bool) -> Iterator[Binding]:
+        settled = {name for name, _ in binding.values}
+        missing = [u for term in wanted for u in unknowns(term) if u.data not in settled]
+        if not missing:
+            yield binding
+            return
+        premise, conclusion = (resolve(part, binding) for part in formula.args)
+        missing = [resolve(unknown, binding) for unknown in missing]
+        for source in self._sources(premise, conclusion, missing, seeded):
+            found = [more for more in islice(source, _MAX_BRANCHES) if more.values]
+            for more in dict.fromkeys(found):
+                yield from self._extend(formula, wanted, binding | more, seeded=True)
+            if found and seeded:
+                return
+
+    def _sources(self, premise: Term, conclusion: Term, missing: list[Term], seeded: bool) -> Iterator[Iterator[Binding]]:
+        """Ways to settle more unknowns. The first one must come from the goal."""
+        bound: tuple[Term, ...] = ()
+        if conclusion.op == "ae" and self.goal.op != "ae":
+            if not self.ctx.knowledge.outcomes:
+                return
+            outcome = self.ctx.knowledge.outcomes[-1]
+            if unknowns(conclusion.args[0]):
+                laws = matches(conclusion.args[0], normalize(outcome.law))
+                yield iter(laws)
+                return
+            if conclusion.args[0] is not normalize(outcome.law):
+                return
+            bound, conclusion = (outcome.variable,), normalize(apply(conclusion.args[1], outcome.variable))
+        informative = unknowns(conclusion) and (self.eager or conclusion.op in OPAQUE)
+        if informative and conclusion.op == self.goal.op:
+            yield iter(matches(conclusion, self.goal, 0, bound))
+        for slack in (0, 1) if self.eager else (0,):
+            for trigger in triggers(conclusion):
+                if trigger.op not in ("inv", "abs", "ite") or len(triggers(conclusion)) == 1:
+                    yield self._against_targets(trigger, slack, bound)
+            if seeded:
+                yield from self._from_premises(premise, telling=True)
+        if informative and is_comparison(conclusion) and is_comparison(self.goal):
+            if seeded:
+                for side, other in zip(conclusion.args, self.goal.args, strict=True):
+                    yield iter(matches(side, other, 0, bound) if unknowns(side) else ())
+            yield iter(matches(conclusion, self.goal, 1, bound))
+        if self.eager and not seeded:
+            yield from self._from_premises(premise, telling=True)
+        if self.eager and seeded:
+            yield self._by_name(missing)
+            for trigger in triggers(conclusion):
+                yield self._against_targets(trigger, 1, bound)
+            yield from self._from_premises(premise, telling=False)
+        if seeded or self.eager:
+            yield self._members(missing[0])
+
+    def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:
+        for target in self.targets:
+            if may_match(trigger, target):
+                yield from matches(trigger, target, slack, bound)[: 3 if self.eager else 2]
+
+    def _from_premises(self, premise: Term, telling: bool) -> Iterator[Iterator[Binding]]:
+        for part in sorted(filter(unknowns, conjuncts(premise)), key=lambda p: (p.op not in OPAQUE, -p.size)):
+            if _is_telling(part) == telling and (self.eager or part.op == "app"):
+                yield from_facts(self.ctx, part)
+
+    def _by_name(self, missing: list[Term]) -> Iterator[Binding]:
+        """A lemma's variable that nothing settles is often the namesake of one in scope."""
+        in_scope = {variable.data: variable for variable in free_variables(*self.ctx.knowledge.variables)}
+        for unknown in missing:
+            if unknown.data[1:] in in_scope and (found := EMPTY.with_value(unknown, in_scope[unknown.data[1:]])):
+                yield found
+                return
+
+    def _members(self, unknown: Term) -> Iterator[Binding]:
+        for value in members(self.ctx, unknown, self.targets):
+            if found := EMPTY.with_value(unknown, value):
+                yield found
+
+
+def _is_telling(premise: Term) -> bool:
+    """Whether matching it against the facts says much. `0 < c` and `integrable(X)` match too many."""
+    if premise.op in ("integrable", "finite", "any", "integer"):
+        return False
+    return premise.op in OPAQUE or premise.op == "app" or bool(triggers(premise))
+
+
+def members(ctx: Context, unknown: Term, targets: Sequence[Term]) -> list[Term]:
+    """Terms at hand that an unknown of this sort might stand for."""
+    values = [*reversed(ctx.knowledge.fixed)]
+    if unknown.sort is not REAL:
+        values += [part for target in targets for part in subterms(target) if not part.loose]
+        values += free_variables(*ctx.knowledge.variables)
+    return [value for value in dict.fromkeys(values) if value.sort is unknown.sort]
+
+
+def from_facts(ctx: Context, pattern: Term, bound: tuple[Term, ...] = ()) -> Iterator[Binding]:
+    """Values that turn a pattern into something known, also under its quantifiers."""
+    if pattern.op in ("and", "implies"):
+        for part in filter(unknowns, conjuncts(pattern) if pattern.op == "and" else pattern.args[1:]):
+            yield from from_facts(ctx, part, bound)
+        return
+    for formula in reversed(ctx.knowledge.facts):
+        if may_match(pattern, formula):
+            yield from matches(pattern, formula, 0, bound)[:1]
+    if pattern.op in ("all", "ae"):
+        domain, fn = pattern.args
+        if any(sort.name.startswith("'?") for sort in fn.sort.variables):
+            return
+        if pattern.op == "all":
+            inner, variable = ctx.fix(everything(fn.sort.args[0]) if unknowns(domain) else domain, pattern)
+        elif unknowns(domain):
+            return
+        else:
+            inner, variable = ctx.at_outcome(domain, pattern)
+        yield from from_facts(inner, normalize(apply(fn, variable)), (*bound, variable))
+        return
+    for rule in ctx.knowledge.rules.values():
+        if rule.conclusion.op == pattern.op:
+            for binding in _towards(rule, pattern, bound):
+                if not unknowns(instance := resolve(rule.conclusion, binding)):
+                    yield from matches(pattern, instance, 0, bound)[:1]
+
+
+def _towards(rule: Rule, pattern: Term, bound: tuple[Term, ...]) -> Iterator[Binding]:
+    """Values for a known rule that bring its conclusion close to a pattern with unknowns of its own."""
+    for own, other in zip(rule.conclusion.args, pattern.args, strict=False):
+        if unknowns(own) and not unknowns(other):
+            yield from matches(own, other)[:1]
+    binding: Binding | None = EMPTY
+    left = list(bound)
+    for unknown in unknowns(rule.conclusion):
+        value = next((variable for variable in left if variable.sort is unknown.sort), None)
+        binding = binding and value and binding.with_value(unknown, value)
+        left = [variable for variable in left if variable is not value]
+    if binding:
+        yield binding
+
+
+def targets_of(*formulas: Term) -> list[Term]:
+    """The atoms that rules are matched against, those in plain sight first."""
+    found = [atom for formula in formulas for atom in outer_atoms(formula)]
+    return list(dict.fromkeys(found + [atom for formula in formulas for atom in atoms(formula)]))

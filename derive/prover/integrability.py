@@ -1,0 +1,170 @@
+"""Shows that a random variable is integrable: by linearity, bounds, lemmas and domination."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.almost_sure import almost_surely
+from derive.prover.backward import backward
+from derive.prover.bounds import bound
+from derive.prover.context import Context
+from derive.prover.instances import may_match, targets_of, triggers
+from derive.prover.linearity import combined, distribute
+from derive.prover.logic import arithmetic_law, detach, normalized, restated
+from derive.prover.matching import matches, unknowns
+from derive.prover.rules import instantiated
+from derive.prover.shapes import monomial, monomials, separate, symbols
+from derive.prover.simplify import under_binder
+from derive.terms.build import ONE, ZERO, add, le, mul, ne, neg, power
+from derive.terms.term import Term, apply, lam, num, op, var
+
+_MAX_KNOWN = 6
+_X, _Y, _A = var("x"), var("y"), var("a")
+
+
+def integrable(ctx: Context, goal: Term) -> Theorem | None:
+    ctx = ctx.at(0)
+    law, fn = goal.args
+    inner, outcome = ctx.at_outcome(law, goal)
+    problem = _Problem(ctx, inner, law, outcome, normalize(apply(fn, outcome)))
+    if outcome not in problem.body.free:
+        return ctx.use("expectation_constant", law=law, c=problem.body) and ctx.recall(goal)
+    theorem = (
+        problem.by_linearity()
+        or problem.by_size()
+        or problem.by_bound()
+        or backward(ctx, goal)
+        or problem.by_bounded_factor()
+        or problem.by_solving()
+        or problem.by_domination()
+        or problem.by_simplifying(goal)
+    )
+    return theorem and restated(theorem, goal)
+
+
+class _Problem:
+    def __init__(self, ctx: Context, inner: Context, law: Term, outcome: Term, body: Term) -> None:
+        self.ctx, self.inner, self.law, self.outcome, self.body = ctx, inner, law, outcome, body
+
+    def claim(self, body: Term) -> Term:
+        return op("integrable", self.law, lam(self.outcome, body))
+
+    def dominated(self, majorant: Term, pointwise: Theorem | None = None) -> Theorem | None:
+        """From abs(body) <= abs(majorant)."""
+        wanted = le(op("abs", self.body), op("abs", majorant))
+        known = self.inner.know(pointwise) if pointwise else self.inner
+        proof = known.quick(wanted)
+        proof = proof and almost_surely(self.ctx, self.law, self.outcome, known.release(proof))
+        values = {"X": lam(self.outcome, self.body), "Y": lam(self.outcome, majorant)}
+        return proof and self.ctx.use("integrable_dominated", proof, law=self.law, **values)
+
+    def by_linearity(self) -> Theorem | None:
+        parts = [(c, lam(self.outcome, part)) for c, part in separate(self.body, self.outcome)]
+        if len(parts) == 1 and parts[0][0] is ONE:
+            return None
+        if all(self.ctx.prove(op("integrable", self.law, fn)) for _, fn in parts):
+            distribute(self.ctx, "E", self.law, parts)
+            return self.ctx.recall(normalize(self.claim(self.body)))
+        # A sum of absolute values or of known sums need not split all the way.
+        known = next((g for g in self.known() if g is not self.body and _is_part(g, self.body)), None)
+        return known and self.combination([(ONE, known), (ONE, normalize(add(self.body, neg(known))))])
+
+    def combination(self, parts: list[tuple[Term, Term]]) -> Theorem | None:
+        functions = [(c, normalize(lam(self.outcome, part))) for c, part in parts]
+        if not distribute(self.ctx, "E", self.law, functions):
+            return None
+        return self.ctx.recall(op("integrable", self.law, combined(self.ctx, self.law, functions)))
+
+    def by_size(self) -> Theorem | None:
+        if self.body.op not in ("abs", "max2", "min2", "ite"):
+            return None
+        parts = self.body.args[self.body.op == "ite" :]
+        if not all(self.ctx.prove(self.claim(part)) for part in parts):
+            return None
+        return self.dominated(parts[0] if self.body.op == "abs" else add(*(op("abs", part) for part in parts)))
+
+    def by_bound(self) -> Theorem | None:
+        found = bound(self.inner, self.body, self.outcome.free)
+        return found and self.dominated(found.value, found.theorem)
+
+    def by_bounded_factor(self) -> Theorem | None:
+        if self.body.op != "mul":
+            return None
+        ((coefficient, factors),) = monomials(self.body)
+        small = [f for f in factors if bound(self.inner, f[0], self.outcome.free)]
+        rest = monomial(1, (factor for factor in factors if factor not in small))
+        part = monomial(coefficient, small)
+        found = small and self.ctx.prove(self.claim(rest)) and bound(self.inner, part, self.outcome.free)
+        if not found:
+            return None
+        product = le(op("abs", mul(_X, _Y)), op("abs", mul(_A, _Y)))
+        law = arithmetic_law(le(op("abs", _X), _A), product, {_X: part, _Y: rest, _A: found.value})
+        return self.dominated(mul(found.value, rest), detach(law, self.inner.quick, found.theorem))
+
+    def known(self) -> list[Term]:
+        """Integrable variables that have to do with this one, the closest first."""
+        return self.ctx.cached(("integrable", self.law, self.body), self._known)
+
+    def _known(self) -> list[Term]:
+        formulas = [p for p in self.ctx.knowledge.facts if p.op == "integrable"] + list(self._from_rules())
+        bodies = [normalize(apply(p.args[1], self.outcome)) for p in formulas if p.args[0] is self.law]
+        own = symbols(self.body)
+        bodies = [body for body in dict.fromkeys(bodies) if self.outcome in body.free]
+        return sorted(bodies, key=lambda body: (own.isdisjoint(symbols(body)), len(own ^ symbols(body)), body.size))
+
+    def _from_rules(self) -> Iterator[Term]:
+        targets = targets_of(self.body)
+        for rule in self.ctx.knowledge.rules.values():
+            if rule.conclusion.op != "integrable" or rule.conclusion.args[0] is not self.law:
+                continue
+            pattern = normalize(apply(rule.conclusion.args[1], self.outcome))
+            found = (
+                binding
+                for trigger in triggers(pattern)
+                for target in targets
+                if may_match(trigger, target)
+                for binding in matches(trigger, target, 1, (self.outcome,))[:1]
+            )
+            for binding in islice(found, 4):
+                instance = instantiated(rule.theorem, binding)
+                if not unknowns(instance.conclusion) and (fact := detach(instance, self.ctx.quick)):
+                    self.ctx.remember(fact)
+                    yield normalized(fact).conclusion
+
+    def by_solving(self) -> Theorem | None:
+        """The body is a term of a known integrable sum whose other terms are integrable."""
+        for whole in self.known()[: 2 * _MAX_KNOWN]:
+            scale = next((c for c, part in separate(whole, self.outcome) if part is self.body), None)
+            if scale and self.ctx.quick(ne(scale, ZERO)):
+                others = normalize(add(whole, neg(mul(scale, self.body))))
+                inverse = op("inv", scale)
+                if self.ctx.prove(self.claim(others)) and self.combination([(inverse, whole), (neg(inverse), others)]):
+                    return self.dominated(mul(inverse, scale, self.body))
+        return None
+
+    def by_domination(self) -> Theorem | None:
+        if len(separate(self.body, self.outcome)) > 3:
+            return None
+        known = self.known()[:_MAX_KNOWN]
+        sizes = [(ONE, op("abs", body)) for body in known]
+        coefficients = [c for body in known for c, _ in separate(body, self.outcome) if c.op != "num"]
+        still = [atom for atom in targets_of(*coefficients) if atom.op not in ("inv",)][:3]
+        for scale in dict.fromkeys((num(4), mul(num(4), add(ONE, *(power(c, 2) for c in still))))) if known else ():
+            majorant = mul(scale, add(ONE, *(size for _, size in sizes)))
+            pointwise = self.inner.quick(le(op("abs", self.body), majorant))
+            if pointwise and self.combination([(scale, ONE), *((scale, size) for _, size in sizes)]):
+                return self.dominated(majorant, pointwise)
+        return None
+
+    def by_simplifying(self, goal: Term) -> Theorem | None:
+        equation = under_binder(self.ctx, goal)
+        simpler = equation and self.ctx.prove(equation.conclusion.args[1])
+        return equation and simpler and kernel.transport(kernel.symmetry(equation), simpler)
+
+
+def _is_part(part: Term, whole: Term) -> bool:
+    return len(monomials(part)) > 1 and set(monomials(part)) < set(monomials(whole))

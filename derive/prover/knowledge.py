@@ -1,0 +1,47 @@
+"""The facts in force at one point of a proof, filed by how the prover uses them."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+
+from derive.kernel.theorem import Theorem
+from derive.prover.rules import Rule
+from derive.terms.term import Term
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """A draw from a law, at which the almost sure facts on that law hold."""
+
+    law: Term
+    variable: Term
+    earlier: frozenset[Term]  # the variables that were in scope before it
+
+
+@dataclass(frozen=True)
+class Witness:
+    variable: Term
+    formula: Term  # what is assumed of it
+    existence: Theorem
+
+
+@dataclass(eq=False)
+class Knowledge:
+    """Filled once, by `Context.know`. After that only `cache` changes."""
+
+    facts: dict[Term, Theorem] = field(default_factory=dict)  # by their normal form, oldest first
+    rules: dict[Term, Rule] = field(default_factory=dict)
+    assumed: frozenset[Term] = frozenset()  # the hypotheses that a proof here may leave open
+    variables: frozenset[Term] = frozenset()
+    fixed: tuple[Term, ...] = ()  # the arbitrary or chosen members of sets, oldest first
+    outcomes: tuple[Outcome, ...] = ()
+    witnesses: tuple[Witness, ...] = ()
+    # Where this only adds a bound variable: that variable, and what was known outside its binder.
+    outside: tuple[Term, Knowledge] | None = None
+    cache: dict[Hashable, Any] = field(default_factory=dict)
+
+    def copy(self) -> Knowledge:
+        lists = self.fixed, self.outcomes, self.witnesses
+        return Knowledge(dict(self.facts), dict(self.rules), self.assumed, self.variables, *lists)

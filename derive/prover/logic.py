@@ -1,0 +1,134 @@
+"""Derived rules that need no context."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from derive.kernel import theorem as kernel
+from derive.kernel.algebra import entail, normal_form
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import KernelError, Theorem
+from derive.terms.build import TRUE, conjuncts, implies, negate
+from derive.terms.term import Term, apply, fresh, lam
+
+assume = cache(kernel.assume)  # the same object each time, so that work on a fact is cached too
+TRUTH = kernel.collect(TRUE)
+
+
+def cut(fact: Theorem, theorem: Theorem) -> Theorem:
+    """The theorem, with a hypothesis replaced by what its proof assumes."""
+    if theorem.hypotheses.isdisjoint((fact.conclusion, *conjuncts(fact.conclusion))):
+        return theorem
+    return kernel.modus_ponens(kernel.discharge(fact.conclusion, theorem), fact)
+
+
+def normalized(theorem: Theorem) -> Theorem:
+    if normalize(theorem.conclusion) is theorem.conclusion:
+        return theorem
+    return kernel.transport(normal_form(theorem.conclusion), theorem)
+
+
+def by_algebra(left: Term, right: Term) -> Theorem:
+    """left = right, for terms with the same normal form."""
+    return kernel.transitivity(normal_form(left), kernel.symmetry(normal_form(right)))
+
+
+def restated(theorem: Theorem, formula: Term) -> Theorem:
+    """The theorem as a formula with the same normal form."""
+    if theorem.conclusion is formula:
+        return theorem
+    return kernel.transport(by_algebra(theorem.conclusion, formula), theorem)
+
+
+def chain(first: Theorem, *others: Theorem) -> Theorem:
+    """Joins equations whose ends agree up to normal form."""
+    for other in others:
+        end, start = first.conclusion.args[1], other.conclusion.args[0]
+        if end is not start:
+            first = kernel.transitivity(first, by_algebra(end, start))
+        first = kernel.transitivity(first, other)
+    return first
+
+
+def as_rewrite(term: Term, equation: Theorem) -> Theorem:
+    """From a = b where a is `term` up to normal form: term = the normal form of b."""
+    return chain(kernel.reflexivity(term), equation, normal_form(equation.conclusion.args[1]))
+
+
+def rewrite(term: Term, *equations: Theorem) -> Theorem:
+    """term = the term with each equation's left side replaced by its right, at any depth."""
+    lefts = {equation.conclusion.args[0]: equation for equation in equations}
+    taken = [part for equation in equations for part in (equation.conclusion, *equation.hypotheses)]
+
+    @cache
+    def visit(node: Term) -> Theorem | None:
+        if node in lefts:
+            return lefts[node]
+        if not any(left.size < node.size and left.free <= node.free for left in lefts):
+            return None
+        if node.op == "lam":
+            variable = fresh("x", node.sort.args[0], node, *taken)
+            inside = visit(apply(node, variable))
+            return inside and abstracted(node, variable, inside)
+        changed = [equation for equation in map(visit, node.args) if equation]
+        return kernel.congruence(node, *changed) if changed else None
+
+    return visit(term) or kernel.reflexivity(term)
+
+
+def rewritten(theorem: Theorem, *equations: Theorem) -> Theorem:
+    return kernel.transport(rewrite(theorem.conclusion, *equations), theorem)
+
+
+def abstracted(fn: Term, variable: Term, pointwise: Theorem) -> Theorem:
+    """From fn(x) = b for an arbitrary x, that fn = (x -> b)."""
+    return kernel.extensionality(fn, lam(variable, pointwise.conclusion.args[1]), variable, pointwise)
+
+
+def by_logic(goal: Term, *premises: Theorem) -> Theorem:
+    """A goal that must follow by propositional logic, equality and linear arithmetic."""
+    theorem = entail(goal, premises, "linear", 50)
+    if theorem is None:
+        raise KernelError(f"{goal} does not follow from {premises}")
+    return theorem
+
+
+def by_cases(condition: Term, if_so: Theorem, if_not: Theorem) -> Theorem:
+    """A conclusion proved both from a condition and from its negation."""
+    sides = kernel.discharge(condition, if_so), kernel.discharge(negate(condition), if_not)
+    return by_logic(if_so.conclusion, *sides)
+
+
+def assuming(formula: Term) -> Theorem:
+    """The formula, from each of its conjuncts."""
+    return kernel.collect(formula, *map(assume, conjuncts(formula)))
+
+
+def detach(implication: Theorem, prove: Callable[[Term], Theorem | None], *given: Theorem) -> Theorem | None:
+    """The conclusion, if each conjunct of the premise is given (up to normal form) or can be proved."""
+    premise = implication.conclusion.args[0]
+    at_hand = {normalize(part): (part, fact) for fact in given for part in conjuncts(fact.conclusion)}
+    proofs = []
+    for part in conjuncts(premise):
+        if normalize(part) in at_hand:
+            proof: Theorem | None = restated(kernel.collect(*at_hand[normalize(part)]), part)
+        else:
+            proof = prove(part)
+        if proof is None:
+            return None
+        proofs.append(proof)
+    return kernel.modus_ponens(implication, kernel.collect(premise, *proofs))
+
+
+@cache
+def _valid(premise: Term, conclusion: Term) -> Theorem:
+    theorem = entail(implies(premise, conclusion), (), "polynomial", 50)
+    if theorem is None:
+        raise KernelError(f"{premise} does not give {conclusion}")
+    return theorem
+
+
+def arithmetic_law(premise: Term, conclusion: Term, values: Mapping[Term, Term]) -> Theorem:
+    """An instance of a small implication between polynomials, which Z3 proves once."""
+    return kernel.instantiate(_valid(premise, conclusion), {}, values)

@@ -1,0 +1,163 @@
+"""Ways to read a total term in normal form: its monomials, its atoms, its operators."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from fractions import Fraction
+from functools import cache
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.terms.build import ONE, add, mul, power, sub
+from derive.terms.sorts import BOOL, REAL
+from derive.terms.term import Term, num, op, rebuild
+
+Factors = tuple[tuple[Term, int], ...]
+
+RELATIONS = frozenset({"le", "lt", "eq"})
+CONNECTIVES = frozenset({"and", "or", "not", "implies", "true", "false"})
+BINDERS = frozenset({"E", "sum", "prod", "sup", "integral", "limit", "deriv", "cond"})
+PROPERTIES = frozenset(
+    {"subgaussian", "normal", "bernoulli", "rademacher", "independent"}
+    | {"convex", "concave", "increasing", "lipschitz"}
+)
+# Formulas that Z3 cannot see into.
+OPAQUE = PROPERTIES | {"all", "any", "ae", "eventually", "integrable", "finite", "bounded_above"}
+OPAQUE |= {"converges", "differentiable", "has_integral"}
+
+
+def _is_whole_power(term: Term) -> bool:
+    return term.op == "pow" and term.args[1].op == "num" and term.args[1].data in range(1, 65)
+
+
+def is_polynomial(term: Term) -> bool:
+    return term.op in ("add", "mul", "num") or _is_whole_power(term)
+
+
+@cache
+def monomials(term: Term) -> tuple[tuple[Fraction, Factors], ...]:
+    """The coefficient and the atoms with their powers, for each monomial."""
+    result = []
+    for monomial in term.args if term.op == "add" else (term,):
+        coefficient, factors = Fraction(1), []
+        for factor in monomial.args if monomial.op == "mul" else (monomial,):
+            if factor.op == "num":
+                coefficient *= factor.data
+            else:
+                whole = _is_whole_power(factor)
+                factors.append((factor.args[0], int(factor.args[1].data)) if whole else (factor, 1))
+        if coefficient:
+            result.append((coefficient, tuple(factors)))
+    return tuple(result)
+
+
+def monomial(coefficient: Fraction | int, factors: Iterable[tuple[Term, int]]) -> Term:
+    powers = (power(atom, degree) for atom, degree in factors if degree)
+    return normalize(mul(num(coefficient), *powers))
+
+
+def polynomial(parts: Iterable[tuple[Fraction, Factors]]) -> Term:
+    return normalize(add(*(monomial(*part) for part in parts)))
+
+
+def margin(relation: Term) -> Term:
+    """The right side minus the left."""
+    return normalize(sub(relation.args[1], relation.args[0]))
+
+
+def is_comparison(formula: Term) -> bool:
+    return formula.op in RELATIONS and formula.args[0].sort is REAL
+
+
+def split_factors(factors: Factors, moving: frozenset[Term]) -> tuple[Factors, Factors]:
+    """Those that mention no moving variable, and the others. An exponential is split in two."""
+    still: list[tuple[Term, int]] = []
+    others: list[tuple[Term, int]] = []
+    for atom, degree in factors:
+        if atom.free.isdisjoint(moving):
+            still.append((atom, degree))
+        elif atom.op == "exp" and (part := constant_part(atom.args[0], moving)).data != 0:
+            still.append((op("exp", part), degree))
+            others.append((op("exp", normalize(sub(atom.args[0], part))), degree))
+        else:
+            others.append((atom, degree))
+    return tuple(still), tuple(others)
+
+
+def constant_part(term: Term, moving: frozenset[Term]) -> Term:
+    return polynomial(m for m in monomials(term) if all(atom.free.isdisjoint(moving) for atom, _ in m[1]))
+
+
+@cache
+def separate(term: Term, variable: Term) -> tuple[tuple[Term, Term], ...]:
+    """The term as a sum of (coefficient free of the variable) * (monomial in the variable, or 1)."""
+    groups: dict[Term, list[Term]] = {}
+    for coefficient, factors in monomials(term):
+        still, moving = split_factors(factors, variable.free)
+        groups.setdefault(monomial(1, moving), []).append(monomial(coefficient, still))
+    ordered = sorted(groups.items(), key=lambda group: group[0] is ONE)
+    return tuple((normalize(add(*coefficients)), part) for part, coefficients in ordered)
+
+
+def divide(factors: Factors, divisor: Factors) -> Factors | None:
+    """The quotient of two monomials, if it is exact."""
+    degrees = dict(factors)
+    for atom, degree in divisor:
+        if degrees.get(atom, 0) < degree:
+            return None
+        degrees[atom] -= degree
+    return tuple((atom, degree) for atom, degree in degrees.items() if degree)
+
+
+@cache
+def atoms(term: Term) -> tuple[Term, ...]:
+    """All that arithmetic and the connectives treat as unknown, with the atoms inside those.
+
+    Parents come first. Under a binder only the parts that do not mention its variable count.
+    """
+    inner = [atom for arg in term.args for atom in atoms(arg)]
+    structure = is_polynomial(term) or term.op in RELATIONS or term.op in CONNECTIVES or term.op == "integer"
+    if structure or term.loose or term.sort.is_function or term.sort.name in ("law", "filter"):
+        return tuple(dict.fromkeys(inner))
+    return tuple(dict.fromkeys([term, *inner]))
+
+
+@cache
+def outer_atoms(term: Term) -> tuple[Term, ...]:
+    """The atoms that Z3 sees: none from inside a binder."""
+    if term.op in BINDERS or term.op in OPAQUE:
+        return (term,)
+    if term.op == "lam":
+        return ()
+    inner = [atom for arg in term.args for atom in outer_atoms(arg)]
+    return tuple(dict.fromkeys([term, *inner] if atoms(term)[:1] == (term,) else inner))
+
+
+def all_atoms(terms: Iterable[Term]) -> list[Term]:
+    return list(dict.fromkeys(atom for term in terms for atom in outer_atoms(term)))
+
+
+@cache
+def operators(term: Term) -> frozenset[str]:
+    return frozenset((term.op,)).union(*map(operators, term.args))
+
+
+@cache
+def is_plain(formula: Term) -> bool:
+    """Whether Z3 sees all of the formula's logic."""
+    if formula.op in CONNECTIVES or (formula.op == "eq" and formula.args[0].sort is BOOL):
+        return all(map(is_plain, formula.args))
+    return formula.op not in OPAQUE and not (formula.op == "eq" and formula.args[0].sort.is_function)
+
+
+@cache
+def symbols(term: Term) -> frozenset[Term]:
+    """The free functions and random variables, which tell what a term is about."""
+    return frozenset(v for v in term.free if v.sort.is_function)
+
+
+def replace(term: Term, old: Term, new: Term) -> Term:
+    if term is old:
+        return new
+    if term.size <= old.size or not old.free <= term.free:
+        return term
+    return rebuild(term, tuple([replace(arg, old, new) for arg in term.args]))

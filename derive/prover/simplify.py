@@ -1,0 +1,192 @@
+"""Rewrites terms to a standard form, using what is known: equations, decided tests, linearity."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import cache
+
+from derive.kernel import theorem as kernel
+from derive.kernel.algebra import normal_form
+from derive.kernel.meaning import total
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover import sums
+from derive.prover.analysis.tactics import EVALUATORS
+from derive.prover.context import Context
+from derive.prover.equations import rewrite_by_equations
+from derive.prover.library import Lemma
+from derive.prover.linearity import CONGRUENT, distribute, inside, law_of, throughout
+from derive.prover.logic import abstracted, arithmetic_law, as_rewrite, by_logic, detach
+from derive.prover.matching import matches, unknowns
+from derive.prover.rules import claim_of, instantiated
+from derive.prover.shapes import OPAQUE, divide, monomial, monomials, separate
+from derive.terms.build import ONE, ZERO, div, eq, everything, mul, ne, negate
+from derive.terms.term import Term, apply, lam, op, var
+
+_MAX_ROUNDS = 12
+_X, _Y = var("x"), var("y")
+
+
+def simplified(ctx: Context, theorem: Theorem) -> Theorem:
+    equation = simplify(ctx, theorem.conclusion)
+    return kernel.transport(equation, theorem) if equation else theorem
+
+
+def simple_form(ctx: Context, term: Term) -> Term:
+    equation = simplify(ctx, term)
+    return equation.conclusion.args[1] if equation else term
+
+
+def simplify(ctx: Context, term: Term) -> Theorem | None:
+    """term = its standard form, or None if it already is that."""
+    if term.op == "num" or term.op in OPAQUE:
+        return None
+    knowledge = ctx.knowledge
+    while knowledge.outside and knowledge.outside[0] not in term.free:
+        knowledge = knowledge.outside[1]
+    cache_, key = knowledge.cache, ("simplify", term)
+    if key not in cache_:
+        cache_[key] = None  # stops a rewrite from waiting for itself
+        try:
+            cache_[key] = _simplify(ctx.over(knowledge).at(1), term)
+        except BaseException:
+            del cache_[key]
+            raise
+        if cache_[key]:
+            cache_.setdefault(("simplify", cache_[key].conclusion.args[1]), None)
+    result: Theorem | None = cache_[key]
+    return result
+
+
+def _simplify(ctx: Context, term: Term) -> Theorem | None:
+    result, seen = normal_form(term), set()
+    for _ in range(_MAX_ROUNDS):
+        current = result.conclusion.args[1]
+        if current in seen:
+            break
+        seen.add(current)
+        step = rewrite_by_equations(ctx, current) or _in_parts(ctx, current) or _at_head(ctx, current)
+        if step is None:
+            break
+        result = kernel.transitivity(result, as_rewrite(current, step))
+    return None if result.conclusion.args[1] is term else result
+
+
+def _in_parts(ctx: Context, term: Term) -> Theorem | None:
+    if term.op in OPAQUE:
+        return None
+    if term.op == "lam":
+        inner, variable = ctx.fix(everything(term.sort.args[0]), term)
+        pointwise = _opened(inner, term, variable)
+        return pointwise and _as_functions(term, variable, inner.release(pointwise))
+    if term.op == "ite":
+        return _branches(ctx, term)
+    if term.op in CONGRUENT:
+        domain = simplify(ctx, term.args[0]) if term.args[0].op != "lam" else None
+        return kernel.congruence(term, domain) if domain else under_binder(ctx, term)
+    # Rewriting inside a conditional expectation or a law needs care with null sets, and rarely helps.
+    args = () if term.op in ("cond", "product", "tilt", "image", "uniform") else term.args
+    changed = [equation for arg in args if (equation := simplify(ctx, arg))]
+    return kernel.congruence(term, *changed) if changed else None
+
+
+def _opened(inner: Context, fn: Term, variable: Term) -> Theorem | None:
+    body = apply(fn, variable)
+    equation = simplify(inner, normalize(body))
+    return equation and as_rewrite(body, equation)
+
+
+def _as_functions(fn: Term, variable: Term, pointwise: Theorem) -> Theorem | None:
+    everywhere = not any(variable in hypothesis.free for hypothesis in pointwise.hypotheses)
+    return abstracted(fn, variable, pointwise) if everywhere else None
+
+
+def under_binder(ctx: Context, term: Term) -> Theorem | None:
+    """Simplifies a binder's body, knowing that its variable lies in its domain."""
+    domain, fn = term.args
+    inner, variable = inside(ctx, term.op, domain, term)
+    pointwise = _opened(inner, fn, variable)
+    if pointwise is None:
+        return None
+    pointwise = inner.release(pointwise)
+    if ctx.admits(pointwise) and (equal := _as_functions(fn, variable, pointwise)):
+        return kernel.congruence(term, equal)
+    agree = throughout(ctx, inner, domain, variable, pointwise)
+    simpler = lam(variable, pointwise.conclusion.args[1])
+    return agree and law_of(ctx, term.op, "congruent", domain, fn, simpler, agree)
+
+
+def _branches(ctx: Context, term: Term) -> Theorem | None:
+    test, then, otherwise = term.args
+    if test.op not in OPAQUE:
+        for condition, value in ((test, then), (negate(test), otherwise)):
+            if decided := ctx.quick(condition):
+                return by_logic(eq(term, value), decided)
+    if simpler_test := simplify(ctx, test):
+        return kernel.congruence(term, simpler_test)
+    values, reasons = [], []
+    for condition, value in ((test, then), (negate(test), otherwise)):
+        inner = ctx.assume(condition) if value.args else ctx
+        equation = simplify(inner, value)
+        values.append(equation.conclusion.args[1] if equation else value)
+        reasons += [kernel.discharge(condition, inner.release(equation))] if equation else []
+    return by_logic(eq(term, op("ite", test, *values)), *reasons) if reasons else None
+
+
+def _at_head(ctx: Context, term: Term) -> Theorem | None:
+    for step in (_by_lemma, *_STEPS.get(term.op, ())):
+        equation = step(ctx, term)
+        if equation and normalize(equation.conclusion.args[1]) is not term:
+            return equation
+    return EVALUATORS[term.op](ctx, term) if term.op in EVALUATORS else None
+
+
+@cache
+def _rewrites(lemmas: tuple[Lemma, ...]) -> dict[str, list[Lemma]]:
+    by_head: dict[str, list[Lemma]] = {}
+    for lemma in lemmas:
+        claim = total(lemma.statement.claim)
+        if claim.op == "eq":
+            by_head.setdefault(normalize(claim.args[0]).op, []).append(lemma)
+    return by_head
+
+
+def _by_lemma(ctx: Context, term: Term) -> Theorem | None:
+    for lemma in _rewrites(ctx.library.marked("rewrite")).get(term.op, ()):
+        general = claim_of(lemma)
+        for binding in matches(normalize(general.conclusion.args[1].args[0]), term)[:1]:
+            instance = instantiated(general, binding)
+            fits = normalize(instance.conclusion.args[1].args[0]) is term and not unknowns(instance.conclusion)
+            if fits and (equation := detach(instance, ctx.quick)):
+                return equation
+    return None
+
+
+def _cancel(ctx: Context, term: Term) -> Theorem | None:
+    """x*(1/x) in a monomial, where x is not 0."""
+    ((coefficient, factors),) = monomials(term)
+    for atom, _ in factors:
+        rest = divide(factors, ((atom, 1), (atom.args[0], 1))) if atom.op == "inv" else None
+        if rest is not None:
+            values = {_X: atom.args[0], _Y: monomial(coefficient, rest)}
+            law = arithmetic_law(ne(_X, ZERO), eq(mul(div(_X, _X), _Y), _Y), values)
+            if equation := detach(law, ctx.quick):
+                return equation
+    return None
+
+
+def _by_linearity(ctx: Context, term: Term) -> Theorem | None:
+    domain, fn = term.args
+    variable = ctx.fresh("x", fn.sort.args[0], term)
+    parts = [(c, lam(variable, part)) for c, part in separate(normalize(apply(fn, variable)), variable)]
+    if term.op == "sum" and len(parts) == 1 and parts[0][0] is ONE:
+        return None
+    return distribute(ctx, term.op, domain, parts)
+
+
+_STEPS: dict[str, tuple[Callable[[Context, Term], Theorem | None], ...]] = {
+    "mul": (_cancel,),
+    "E": (_by_linearity, sums.sum_outside),
+    "sum": (sums.empty, _by_linearity, sums.count, sums.sum_outside, sums.one_term_apart, sums.shift, sums.peel),
+    "prod": (sums.empty, sums.peel),
+}

@@ -1,0 +1,112 @@
+"""The order in which tactics are tried on a goal in normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derive.kernel import theorem as kernel
+from derive.kernel.theorem import Theorem
+from derive.prover import connectives, suprema
+from derive.prover.analysis.tactics import TACTICS
+from derive.prover.backward import backward
+from derive.prover.bounds import bounded_above
+from derive.prover.citations import with_citations
+from derive.prover.context import QUICK, Context
+from derive.prover.gather import gather
+from derive.prover.ground import ground, scalar_problem
+from derive.prover.integrability import integrable
+from derive.prover.scalar.prove import prove_scalar
+from derive.prover.search import search_library
+from derive.prover.shapes import BINDERS, OPAQUE, operators
+from derive.prover.simplify import simplify
+from derive.terms.term import Term
+
+Tactic = Callable[[Context, Term], Theorem | None]
+
+
+def solve(ctx: Context, goal: Term) -> Theorem | None:
+    if connectives.is_compound(goal):
+        theorem = connectives.decompose(ctx, goal)
+        if theorem or goal.op in ("and", "implies"):
+            return theorem
+    if ctx.citations and ctx.depth > QUICK:
+        cited = with_citations(ctx, goal)
+        if theorem := cited.recall(goal):
+            return cited.release(theorem)
+        ctx = cited
+    for method, tactic in _tactics(ctx, goal):
+        if theorem := tactic(ctx, goal):
+            ctx.session.methods.setdefault(goal, method)
+            return ctx.release(theorem)
+    return None
+
+
+def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
+    if connectives.is_compound(goal):
+        yield "logic", backward
+        yield "logic", _from_facts
+        return
+    if goal.op in OPAQUE:
+        yield from _for_property(ctx, goal)
+        return
+    structured = not BINDERS.isdisjoint(operators(goal))
+    yield "algebra", ground
+    yield "cases", _quantified_cases
+    if ctx.depth == QUICK:
+        return
+    if structured:
+        yield "monotonicity", _through_binders
+        yield "monotonicity", _after_simplifying
+    yield "algebra", connectives.congruent
+    yield from (("calculus", tactic) for tactic in TACTICS)
+    yield "cases", connectives.split_cases
+    if ctx.thorough:
+        yield "calculus", _scalar
+    if ctx.searching and structured:
+        yield "", search_library
+
+
+def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
+    if goal.op == "integrable":
+        yield "integrability", integrable
+    else:
+        yield "", backward
+    if goal.op == "bounded_above":
+        yield "boundedness", bounded_above
+    yield "logic", connectives.find_witness
+    yield from (("calculus", tactic) for tactic in TACTICS)
+    yield "algebra", connectives.like_a_fact
+    if goal.op != "integrable" or ctx.depth > QUICK:
+        yield "logic", _from_facts
+    if ctx.searching:
+        yield "", search_library
+
+
+def _from_facts(ctx: Context, goal: Term) -> Theorem | None:
+    """By logic alone, which includes facts that contradict each other."""
+    return ground(ctx.at(QUICK), goal)
+
+
+def _quantified_cases(ctx: Context, goal: Term) -> Theorem | None:
+    return connectives.split_cases(ctx, goal) if ctx.depth == QUICK and goal.op != "false" else None
+
+
+def _through_binders(ctx: Context, goal: Term) -> Theorem | None:
+    for tactic in (connectives.by_halves, suprema.bound_each_member, gather, backward, suprema.attain):
+        if theorem := tactic(ctx, goal):
+            return theorem
+    return None
+
+
+def _on_simple_form(ctx: Context, goal: Term, tactic: Tactic) -> Theorem | None:
+    equation = simplify(ctx, goal)
+    theorem = tactic(ctx, equation.conclusion.args[1] if equation else goal)
+    return kernel.transport(kernel.symmetry(equation), theorem) if theorem and equation else theorem
+
+
+def _after_simplifying(ctx: Context, goal: Term) -> Theorem | None:
+    return simplify(ctx, goal) and _on_simple_form(ctx, goal, _through_binders)
+
+
+def _scalar(ctx: Context, goal: Term) -> Theorem | None:
+    return _on_simple_form(ctx, goal, lambda _, simple: prove_scalar(ctx, simple, scalar_problem(ctx, simple)))

@@ -1,0 +1,164 @@
+"""Proves one formula or one whole statement: that it is defined, and then that it is true."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import cache
+
+from derive.kernel import theorem as kernel
+from derive.kernel.meaning import defined, holds, over_parts, own_condition, total
+from derive.kernel.oracles import smt
+from derive.kernel.oracles.polynomials import TooLarge, normalize
+from derive.kernel.statements import certify, closure
+from derive.kernel.theorem import Theorem
+from derive.prover import arithmetic
+from derive.prover.context import CAREFUL, ROUTINE, Context, OutOfSteps, Session
+from derive.prover.knowledge import Knowledge
+from derive.prover.library import Library
+from derive.prover.shapes import BINDERS, is_plain, operators
+from derive.prover.solve import solve
+from derive.terms.build import FALSE, conj, conjuncts
+from derive.terms.statement import Statement
+from derive.terms.term import Term, subterms
+
+
+@dataclass(frozen=True)
+class _Stage:
+    depth: int
+    steps: int
+    searching: bool = False
+    thorough: bool = False
+
+
+_STAGES = (
+    _Stage(ROUTINE, 1500),
+    _Stage(CAREFUL, 2000),
+    _Stage(CAREFUL, 4000, searching=True),
+    _Stage(CAREFUL, 6000, thorough=True),
+    _Stage(CAREFUL + 1, 4000, thorough=True, searching=True),
+)
+_SCALAR_STAGES = (_Stage(ROUTINE, 1000), _Stage(CAREFUL, 10000, thorough=True))
+
+
+@dataclass
+class Attempt:
+    theorem: Theorem | None = None
+    needs: list[Term] = field(default_factory=list)  # obligations that stayed open
+    side_conditions: list[Term] = field(default_factory=list)  # obligations that were proved
+    assumed: list[Term] = field(default_factory=list)  # what a one-off step takes to be finite
+    method: str = ""
+    contradictory: bool = False  # the hypotheses contradict each other
+
+    @property
+    def reasons(self) -> list[str]:
+        return sorted(name for name, _ in self.theorem.cites) if self.theorem else []
+
+
+def start(library: Library, *in_scope: Term) -> Context:
+    """A context with no facts, in which the variables of these terms are taken."""
+    smt.restart()
+    arithmetic.forget()
+    variables = frozenset().union(*(term.free for term in in_scope))
+    return Context(Session(library, solve), Knowledge(variables=variables))
+
+
+def prove(ctx: Context, goal: Term) -> Theorem | None:
+    """Tries a total formula with rising effort, each stage within its own budget."""
+    about = operators(goal).union(*(operators(fact.conclusion) for fact in ctx.focus))
+    scalar = is_plain(goal) and BINDERS.isdisjoint(about) and not ctx.citations
+    try:
+        for stage in _SCALAR_STAGES if scalar else _STAGES:
+            ctx.session.steps = stage.steps
+            try:
+                inner = replace(ctx, depth=stage.depth, searching=stage.searching, thorough=stage.thorough)
+                if theorem := inner.prove(goal):
+                    return theorem
+            except OutOfSteps:
+                continue
+    except TooLarge:
+        pass
+    finally:
+        ctx.session.steps = 10**9
+    return None
+
+
+def establish(ctx: Context, formula: Term) -> Attempt:
+    """Proves `holds(formula)`. Where it is not shown defined, `needs` says what is missing."""
+    attempt, proofs = Attempt(), []
+    for condition in conjuncts(defined(formula)):
+        proof = _unhinted(ctx, condition) or prove(ctx, condition)
+        (attempt.side_conditions if proof else attempt.needs).append(condition)
+        proofs += [proof] if proof else []
+        if not proof:
+            ctx = ctx.assume(condition)
+        elif normalize(condition) not in ctx.knowledge.facts and _is_worth_knowing(condition):
+            ctx = ctx.know(proof)
+    ctx.session.needs.clear()
+    proof = prove(ctx, total(formula))
+    if proof is None:
+        attempt.needs += dict.fromkeys(ctx.session.needs[:2])
+    elif not attempt.needs:
+        attempt.theorem = ctx.release(kernel.collect(holds(formula), proof, *proofs))
+        attempt.method = _method(ctx, normalize(total(formula)))
+    return attempt
+
+
+def _unhinted(ctx: Context, goal: Term) -> Theorem | None:
+    ctx.session.steps = _STAGES[0].steps
+    try:
+        return ctx.routine(goal)
+    except (OutOfSteps, TooLarge):
+        return None
+    finally:
+        ctx.session.steps = 10**9
+
+
+def _is_worth_knowing(condition: Term) -> bool:
+    return is_plain(condition) or not operators(condition).isdisjoint({"integrable", "bounded_above", *BINDERS})
+
+
+def _method(ctx: Context, goal: Term) -> str:
+    method = ctx.session.methods.get(goal, "algebra" if is_plain(goal) else "")
+    return "linearity" if method == "monotonicity" and goal.op == "eq" else method
+
+
+@cache
+def _finiteness(term: Term) -> Term:
+    """That the expectations and the suprema over abstract sets in a term are finite."""
+    over_set = term.op in ("sup", "inf") and term.args[0].sort.args[0].is_variable
+    wanted = conjuncts(own_condition(term)) if over_set or term.op in ("E", "Var", "cond") else ()
+    return conj(over_parts(term, _finiteness), *(part for part in wanted if part.op != "any"))
+
+
+def prove_statement(statement: Statement, library: Library, assume_finite: bool = False) -> Attempt:
+    """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses."""
+    premise = closure(statement).args[0]
+    try:
+        ctx = start(library, closure(statement)).assume(premise)
+        ctx, assumed = _take_finite(ctx, statement) if assume_finite else (ctx, [])
+        attempt = establish(ctx, statement.claim)
+        attempt.assumed = assumed
+        attempt.contradictory = ctx.quick(FALSE) is not None
+    except TooLarge:
+        return Attempt()
+    if attempt.theorem:
+        attempt.theorem = kernel.discharge(conj(premise, *assumed), attempt.theorem)
+        if not assumed:
+            certify(statement, attempt.theorem)
+        elif attempt.theorem.hypotheses:
+            raise kernel.KernelError(f"the proof still assumes {list(attempt.theorem.hypotheses)}")
+    return attempt
+
+
+def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
+    """Assumes what cannot be proved finite, unless the hypotheses name a law that may make it infinite."""
+    named = [p.args[1] for h in statement.hypotheses for p in subterms(h.formula) if p.op == "normal"]
+    lawful = frozenset().union(*(fn.free for fn in named))
+    assumed = []
+    for condition in conjuncts(_finiteness(statement.claim)):
+        if proof := _unhinted(ctx, condition):
+            ctx = ctx.know(proof)
+        elif not any(variable.sort.is_function for variable in condition.free & lawful):
+            assumed.append(condition)
+            ctx = ctx.assume(condition)
+    return ctx, assumed

@@ -1,0 +1,123 @@
+"""Steps that bring finite sums and products to a standard form, in which they telescope."""
+
+from __future__ import annotations
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context
+from derive.prover.logic import detach
+from derive.prover.shapes import divide, monomial, monomials, replace
+from derive.terms.build import FALSE, ONE, add
+from derive.terms.statement import DIMENSION
+from derive.terms.term import Term, apply, lam, num, op, subterms
+
+_MAX_PEELED = 10
+_PREFIX = {"sum": "sum", "prod": "product"}
+
+
+def _open(ctx: Context, term: Term) -> tuple[Term, Term]:
+    variable = ctx.fresh("k", term.args[1].sort.args[0], term)
+    return variable, normalize(apply(term.args[1], variable))
+
+
+def _offset(term: Term) -> int:
+    """The whole number that is added in a term."""
+    value = next((c for c, factors in monomials(term) if not factors), 0)
+    return int(value) if value == int(value) else 0
+
+
+def empty(ctx: Context, term: Term) -> Theorem | None:
+    domain, fn = term.args
+    name = _PREFIX[term.op]
+    if domain.op == "range":
+        return ctx.use(f"{name}_reversed", m=domain.args[0], n=domain.args[1], a=fn)
+    return ctx.use(f"{name}_empty", I=domain, a=fn) if domain.op == "lam" else None
+
+
+def count(ctx: Context, term: Term) -> Theorem | None:
+    domain = term.args[0]
+    if domain.op != "range" or _open(ctx, term)[1] is not ONE:
+        return None
+    return ctx.use("range_count", m=domain.args[0], n=domain.args[1])
+
+
+def peel(ctx: Context, term: Term) -> Theorem | None:
+    """Moves the ends of a range to 1 and to a term with no number added, one term at a time."""
+    domain, fn = term.args
+    if domain.op != "range":
+        return None
+    (low, high), name = domain.args, _PREFIX[term.op]
+    last, first = _offset(high), _offset(low) - 1
+    if 0 < last <= _MAX_PEELED or (high.op == "num" and last == 0):
+        return ctx.use(f"{name}_last", m=low, n=high, a=fn)
+    if term.op == "sum" and -_MAX_PEELED <= last < 0 and (step := ctx.use("sum_extend", m=low, n=high, a=fn)):
+        return step
+    if low.op == "num" and -_MAX_PEELED <= first < 0:
+        return ctx.use(f"{name}_first", m=low, n=high, a=fn)
+    if term.op == "sum" and low.op == "num" and 0 < first <= _MAX_PEELED:
+        return ctx.use("sum_extend_left", m=low, n=high, a=fn)
+    return None
+
+
+def shift(ctx: Context, term: Term) -> Theorem | None:
+    """Shifts the index by one where that makes the summand smaller."""
+    domain, fn = term.args
+    if domain.op != "range":
+        return None
+    index, body = _open(ctx, term)
+    for step in (1, -1):
+        if normalize(apply(fn, add(index, num(step)))).size < body.size:
+            return ctx.use("sum_shift", m=domain.args[0], n=domain.args[1], d=num(step), a=fn)
+    return None
+
+
+def one_term_apart(ctx: Context, term: Term) -> Theorem | None:
+    """Takes out the one term at which a test such as `i = k` or `i <= k - 1` makes a difference."""
+    domain, fn = term.args
+    index, body = _open(ctx, term)
+    for test in subterms(body):
+        if test.loose or test.op not in ("eq", "le", "lt") or index not in test.args:
+            continue
+        other = test.args[test.args[0] is index]
+        if index in other.free:
+            continue
+        if test.op == "eq":
+            point, plainer = other, FALSE
+        elif test.op == "le" and test.args[0] is index and _offset(other) == -1:
+            point = normalize(add(other, ONE))
+            plainer = op("le", index, point)
+        else:
+            continue
+        values = {"I": domain, "a": fn, "b": lam(index, replace(body, test, plainer)), "k": point}
+        instance = ctx.instance("sum_one_apart", **values)
+        if instance and ctx.quick(apply(domain, point)) and (step := detach(instance, ctx.routine)):
+            return step
+    return None
+
+
+def _rank(domain: Term) -> tuple[bool, int]:
+    """Of two nested sums, the one of lower rank goes outside. Coordinates of vectors go innermost."""
+    return DIMENSION in domain.free, domain.key
+
+
+def sum_outside(ctx: Context, term: Term) -> Theorem | None:
+    """Moves a sum out of an expectation, or out of another sum, with the factors beside it."""
+    domain = term.args[0]
+    variable, body = _open(ctx, term)
+    if body.op == "add":
+        return None
+    for coefficient, factors in monomials(body):
+        for inner, degree in factors:
+            if inner.op != "sum" or variable in inner.args[0].free or variable not in inner.free:
+                continue
+            if (degree > 1 and term.op == "E") or (term.op == "sum" and _rank(inner.args[0]) >= _rank(domain)):
+                continue
+            index = ctx.fresh("j", inner.args[1].sort.args[0], term, variable)
+            beside = lam(variable, monomial(coefficient, divide(factors, ((inner, 1),)) or ()))
+            summand = apply(inner.args[1], index)
+            if term.op == "E":
+                family = lam(index, lam(variable, summand))
+                return ctx.use("expectation_scaled_sum", law=domain, I=inner.args[0], X=family, Y=beside)
+            table = lam(variable, lam(index, summand))
+            return ctx.use("sum_scaled_exchange", I=domain, J=inner.args[0], a=table, b=beside)
+    return None
