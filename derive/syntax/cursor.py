@@ -81,6 +81,10 @@ class Cursor:
         if before.text == "sqrt":
             return "write `sqrt(x)`, with brackets"
         after_operand = before.kind == "number" or before.text in (")", "]")
-        if after_operand and not token.starts_line and (token.kind in ("name", "number") or token.text == "("):
+        if (
+            after_operand
+            and not token.starts_line
+            and (token.kind in ("name", "number") or token.text == "(")
+        ):
             return "a product needs `*`"
         return ""

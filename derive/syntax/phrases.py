@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from derive.syntax.formulas import Clause, Comparison, Formula, Function
 from derive.syntax.plain import RANGE, RELATIONS, FormulaParser
+from derive.syntax.printing.names import look_of
 from derive.syntax.proofs import (
     Chain,
     Conclude,
@@ -79,7 +80,11 @@ class PhraseParser(FormulaParser):
         first = self.advance()
         name = self.name()
         self.expect("=")
-        return Notation(name, self.formula(), span=self.since(first))
+        look = self.formula()
+        if look_of(look) is None:
+            advice = "write a name, with `hat`, `bar`, `tilde`, `star`, `prime`, `cal` or `bold`, or `x[i]`"
+            raise InputError("this is not a decorated name", look.span, advice)
+        return Notation(name, look, span=self.since(first))
 
     def reason(self) -> Reason:
         first = self.token

@@ -50,7 +50,7 @@ def fraction(term: Term) -> tuple[Fraction, list[Term], list[Term]]:
         return Fraction(1), [], [power(term.args[0], -term.args[1].data)]
     if term.op != "mul" or infimum(term):
         return Fraction(1), [term], []
-    coefficient, above, below = Fraction(1), [], []
+    coefficient, above, below = Fraction(1), list[Term](), list[Term]()
     for scale, top, bottom in map(fraction, term.args):
         coefficient, above, below = coefficient * scale, above + top, below + bottom
     return coefficient, above, below

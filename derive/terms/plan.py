@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeVar
 
 from derive.syntax.source import Span
 from derive.terms.statement import Variable
-from derive.terms.term import Term, substitute
+from derive.terms.term import Term, apply, substitute
 
 
 @dataclass(frozen=True)
@@ -45,6 +45,10 @@ class Local:
     variable: Variable
     domain: Term
     conditions: tuple[Term, ...] = ()
+
+    @property
+    def assumptions(self) -> tuple[Term, ...]:
+        return apply(self.domain, self.variable.term), *self.conditions
 
 
 @dataclass(frozen=True)
@@ -100,6 +104,7 @@ class Split:
 class Induct:
     variable: Term
     low: Term
+    others: tuple[Term, ...]  # the variables for all of which `previous` holds
     base: Block  # with `low` in place of the variable
     step: Block
     span: Span

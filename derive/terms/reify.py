@@ -14,6 +14,7 @@ from derive.syntax.formulas import Binary, Call, Clause, Comparison, Formula, Na
 from derive.syntax.printing import plain
 from derive.terms import idioms
 from derive.terms.build import ONE, TRUE, ZERO, conj, conjuncts, everything, spine
+from derive.terms.elaboration.binders import INTEGERS
 from derive.terms.elaboration.probability import SIGNS
 from derive.terms.elaboration.values import unguarded
 from derive.terms.sorts import BOOL, REAL, Sort
@@ -148,7 +149,7 @@ class _Writer:
         if infimum := idioms.infimum(term):
             return False, self.formula(infimum)
         coefficient, above, below = idioms.fraction(term)
-        if (coefficient, above, below) == (1, [term], []):
+        if above == [term]:
             return False, self._power(term) if term.op == "pow" else self.formula(term)
         top, bottom = list(self.all(above)), list(self.all(below))
         if abs(coefficient.numerator) != 1 or not top:
@@ -242,7 +243,7 @@ class _Writer:
         if domain.op == "lam" and not idioms.listed(variable, apply(domain, variable)):
             base, narrowing = idioms.narrowed(variable, list(conjuncts(apply(domain, variable))))
             condition = conj(*narrowing, condition)
-            whole = Name("int") if base is idioms.INTEGERS else self._whole_sort(variable.sort)
+            whole = Name("int") if base is INTEGERS else self._whole_sort(variable.sort)
             written = whole if base.op == "lam" else self.set(base)
         else:
             written = self.set(domain)

@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import cache
 
 from derive.limits import MAX_CONSTANT_DIGITS, MAX_EXPONENT, MAX_FACTORIAL
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Binary, Call, Formula
 from derive.syntax.source import InputError, Span
 from derive.terms.build import ONE, add, bind, constant, everything, mul, neg
@@ -50,7 +51,7 @@ def _operands(formula: Binary, operators: tuple[str, str]) -> list[tuple[str, Fo
     rest: Formula = formula
     while isinstance(rest, Binary) and rest.operator in operators:
         found.append((rest.operator, rest.right))
-        rest = rest.left
+        rest = ungrouped(rest.left)
     return [(operators[0], rest), *reversed(found)]
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from derive.syntax.formulas import Call, Clause, Enumeration, Formula, Group, Name, Range, Unary
+from derive.syntax.binding import ungrouped
+from derive.syntax.formulas import Call, Clause, Enumeration, Formula, Name, Range, Unary
 from derive.syntax.source import InputError, Span
 from derive.terms.build import (
     ONE,
@@ -45,12 +46,6 @@ from derive.terms.term import Term, apply, lam, op, var
 _K = var("k!")
 INTEGERS = lam(_K, op("integer", _K))
 NUMBERS = SetOf(NUMBER)
-
-
-def ungrouped(formula: Formula) -> Formula:
-    while isinstance(formula, Group):
-        formula = formula.inner
-    return formula
 
 
 def infinity(formula: Formula) -> int:

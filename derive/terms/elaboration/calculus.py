@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Call, Clause, Formula, Name, Range
 from derive.syntax.source import InputError, Span
 from derive.terms.build import ONE, ZERO, add, bind, conjuncts, everything, forall, le, mul, sub
 from derive.terms.elaboration.arithmetic import dot_product, is_vector
-from derive.terms.elaboration.binders import infinity, open_interval, ungrouped
+from derive.terms.elaboration.binders import infinity, open_interval
 from derive.terms.elaboration.scope import Declared, Scope
 from derive.terms.elaboration.values import (
     APPROACH,

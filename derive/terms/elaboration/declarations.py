@@ -5,11 +5,12 @@ from __future__ import annotations
 from dataclasses import dataclass
 from functools import reduce
 
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Binary, Formula, Name
 from derive.syntax.proofs import Declaration, Kind
 from derive.syntax.source import InputError
 from derive.terms.build import ZERO, bind, conjuncts, eq, everything, forall, implies, le, nonempty
-from derive.terms.elaboration.binders import require_countable_members, ungrouped
+from derive.terms.elaboration.binders import require_countable_members
 from derive.terms.elaboration.scope import Scope
 from derive.terms.elaboration.values import (
     APPROACH,

@@ -8,11 +8,11 @@ from itertools import count
 from typing import Literal
 
 from derive.syntax import proofs as syntax
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Call, Clause, Formula, Name
 from derive.syntax.source import InputError, Span
 from derive.terms.build import TRUE, bind, conj, conjuncts, everything, implies, negate, unbind
 from derive.terms.elaboration.almost_sure import almost_surely
-from derive.terms.elaboration.binders import ungrouped
 from derive.terms.elaboration.citations import (
     Catalogue,
     Parameter,
@@ -41,7 +41,7 @@ from derive.terms.plan import (
     Witness,
     substituted,
 )
-from derive.terms.term import Term, apply, num
+from derive.terms.term import Term, num
 
 
 @dataclass(frozen=True)
@@ -218,9 +218,7 @@ class ProofElaborator:
             formula = inner.covered(inner.scope.truth(have.formula), have.formula.span)
             body = Block((), self._line(formula, have.span, have.reasons, inner))
         elif have.formula:
-            assumptions = [fact for local in variables for fact in local_assumptions(local)] + [
-                condition or TRUE
-            ]
+            assumptions = [fact for local in variables for fact in local.assumptions] + [condition or TRUE]
             goal = Goal(inner.scope.truth(have.formula), have.span, parameters, tuple(assumptions), True)
             body = self.block(have.proof or (), goal, inner)
         if have.formula and isinstance(body, Block):
@@ -299,11 +297,8 @@ class ProofElaborator:
         self.named_so_far.add("previous")
         stepping = replace(frame, facts={**frame.facts, "previous": others})
         step = self.block(induction.step, Goal(goal.formula, induction.step_span), stepping)
-        return Induct(variable, low, substituted(base, {variable: low}), step, span)
-
-
-def local_assumptions(local: Local) -> tuple[Term, ...]:
-    return apply(local.domain, local.variable.term), *local.conditions
+        quantified = tuple(each.variable.term for each in others if each.variable)
+        return Induct(variable, low, quantified, substituted(base, {variable: low}), step, span)
 
 
 def _names_in(item: syntax.ProofItem) -> list[str]:
