@@ -9,9 +9,10 @@ from functools import cached_property
 from pathlib import Path
 
 from derive.render.english import capitalised
-from derive.render.scopes import introduced, mentioned
+from derive.render.scopes import introduced
 from derive.render.sheet import CheckedFile
 from derive.report import LineReport, ResultReport
+from derive.syntax.binding import free_names
 from derive.syntax.formulas import Node
 from derive.syntax.numbering import numbered
 from derive.syntax.proofs import Define, Notation, Result, Text
@@ -150,7 +151,7 @@ class Catalogue:
         return [other for other in (*library, *imports) if other is not source] + [source]
 
     def definitions(
-        self, roots: Sequence[Node], source: CheckedFile, local: Sequence[Node] = ()
+        self, roots: Sequence[Node], source: CheckedFile, shadowing: Sequence[Node]
     ) -> list[Define]:
         """The file-level definitions that these nodes use, each after those that it uses itself."""
         found: dict[int, Define] = {}
@@ -162,7 +163,7 @@ class Catalogue:
                 for item in other.file.items
                 if isinstance(item, Define) and (other is not home or item.span.line < line)
             }
-            for name in mentioned(nodes):
+            for name in free_names(nodes):
                 if name in visible and name not in shadowed and id(visible[name][0]) not in found:
                     define, owner = visible[name]
                     found[id(define)] = define  # keeps a faulty file from going round in circles
@@ -170,7 +171,7 @@ class Catalogue:
                     found[id(define)] = found.pop(id(define))
 
         line = max((root.span.line for root in roots), default=0)
-        collect(roots, source, set(introduced([*roots, *local])), line)
+        collect(roots, source, set(introduced(shadowing)), line)
         return list(found.values())
 
     def notations(self, definitions: Sequence[Define], source: CheckedFile) -> list[Notation]:

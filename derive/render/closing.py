@@ -21,6 +21,7 @@ _CONVENTIONS = (
     "Whatever stands under `E` or `P` is taken to be measurable, in the statements and in "
     "the proofs that they rest on. Elsewhere, a statement about random variables holds almost surely. "
     "A statement also says that all its terms are defined, and so that its expectations are finite. "
+    "The body of a sum, a supremum or the like ends at the next plus or minus sign outside brackets. "
     "The natural numbers start at 0, and logarithms are natural."
 )
 _ORACLES = {

@@ -56,7 +56,8 @@ class _Composer:
 
     def english(self, roots: Sequence[Node], source: CheckedFile, extra: Sequence[Node] = ()) -> English:
         """For `roots`, which stand in `source`, and for the prose and notation that a restatement adds."""
-        definitions = self.catalogue.definitions(roots, source)
+        # A name that one part declares may be a definition in another, so none counts as shadowed here.
+        definitions = self.catalogue.definitions(roots, source, shadowing=())
         return English(
             scope_of([*roots, *definitions, *extra], self.catalogue.notations(definitions, source))
         )
@@ -80,7 +81,7 @@ class _Composer:
         self, roots: Sequence[Node], source: CheckedFile, around: Surroundings, flow: Flow
     ) -> Surroundings:
         """States the definitions from outside an exercise that these nodes use, once in each exercise."""
-        used = self.catalogue.definitions(roots, source, around.setting)
+        used = self.catalogue.definitions(roots, source, shadowing=[*around.setting, *roots])
         needed = [define for define in used if define not in around.recalled]
         if needed:
             write_definitions("Recall the definition" + "s" * (len(needed) > 1), needed, around.english, flow)
@@ -92,7 +93,11 @@ class _Composer:
         ]
         if terms:
             meanings = " ".join(glossary.MEANINGS[term] for term in terms)
-            flow.blocks.append(Paragraph(English(Scope()).marked_up(meanings), "Notation"))
+            content = English(Scope()).marked_up(meanings)
+            if flow.blocks and isinstance(last := flow.blocks[-1], Paragraph) and last.label == "Notation":
+                content = (*last.content, " ", *content)
+                flow.blocks.pop()
+            flow.blocks.append(Paragraph(content, "Notation"))
             self.explained.update(terms)
 
     def entry(self, known: Known) -> Entry:
@@ -163,7 +168,7 @@ class _Composer:
             visible = [item for item in proof if not isinstance(item, Hidden | Text)]
             around = self.recall(visible, original.source, around, flow)
             lines = {place(line): line for line in report.lines} if report else {}
-            proved = report is not None and report.verdict == "proved"
+            proved = report is not None and report.verdict in ("proved", "tested")
             writer = ProofWriter(around.english, self.citations, lines, proved, self.equation_numbers)
             writer.write(original.result, around.facts, flow)
             self.explain([*around.recalled, *visible], around.english, Flow(blocks=entry.statement))

@@ -11,13 +11,14 @@ from typing import TypeVar
 from derive.render.document import Inline, Math, Run
 from derive.render.scopes import is_random
 from derive.syntax import formulas as tree
+from derive.syntax.binding import ungrouped
 from derive.syntax.plain import parse_formula
 from derive.syntax.printing.boxes import Box, Gap, Glyph, Phrase, Row, atoms, joined, relation, row
 from derive.syntax.printing.linear import DRAWN_FROM, Level
 from derive.syntax.printing.lines import broken, width
 from derive.syntax.printing.names import Scope
-from derive.syntax.printing.operators import quantified, ungrouped
-from derive.syntax.printing.typeset import Size, Typesetter
+from derive.syntax.printing.operators import quantified
+from derive.syntax.printing.typeset import Size, Typesetter, successor
 from derive.syntax.proofs import Declaration, Define, Draw, Kind, Text
 from derive.syntax.source import InputError
 
@@ -129,7 +130,7 @@ class English:
                 while isinstance(body, tree.Call) and body.function == every and body.clauses:
                     clauses += body.clauses
                     body = body.arguments[0]
-                ranges = joined((quantified(setter, clause) for clause in clauses), Phrase(" and all "))
+                ranges = _ranges(clauses, setter)
                 piece = setter.piece(body)
                 if _is_compound(body) or piece.level < Level.NOT:
                     opening = [Phrase(", almost surely")] * len(surely)
@@ -139,7 +140,9 @@ class English:
                 witness = quantified(setter, clause)
                 return row(Phrase("there is "), witness, Phrase(" such that "), setter.box(body))
             case tree.Binary("implies", premise, conclusion) if not surely:
-                first, second = setter.box(premise, Level.OR), setter.box(conclusion, Level.OR)
+                first, second = setter.box(premise, Level.OR), self.fact(conclusion, setter)
+                if isinstance(conclusion, tree.Binary) and conclusion.operator == "iff":
+                    second = setter.box(conclusion, Level.OR)
                 return row(Phrase("if "), first, Phrase(", then "), second)
         piece = setter.piece(formula)
         if surely and piece.level <= Level.AND:
@@ -206,7 +209,7 @@ class English:
         highs = tuple(ends.high for ends in declaration.ranges)
         if highs == (tree.Name("oo"),):
             return joined(
-                [first, self.text.box(tree.Index(name, (_next(declaration.ranges[0].low),))), Glyph("…")]
+                [first, self.text.box(tree.Index(name, (successor(declaration.ranges[0].low),))), Glyph("…")]
             )
         return joined([first, Glyph("…"), self.text.box(tree.Index(name, highs))])
 
@@ -243,18 +246,19 @@ class English:
         return (*listing(phrases), *((" with ", *self.math(condition)) if condition else ()))
 
 
+def _ranges(clauses: Sequence[tree.Clause], setter: Typesetter) -> Box:
+    *others, last = (quantified(setter, clause) for clause in clauses)
+    if any(clause.condition for clause in clauses[:-1]):
+        return joined([*others, last], Phrase(", and all "))
+    return row(joined(others, Phrase(", ")), Phrase(" and "), last) if others else last
+
+
 def _kind_of(item: Declaration | Other) -> Kind | Other:
     return item.kind if isinstance(item, Declaration) else item
 
 
 def _is_quantified(formula: tree.Formula) -> bool:
     return isinstance(formula, tree.Call) and formula.function in (tree.Name("all"), tree.Name("any"))
-
-
-def _next(index: tree.Formula) -> tree.Formula:
-    if isinstance(index, tree.Number) and index.text.isdigit():
-        return tree.Number(str(int(index.text) + 1))
-    return tree.Binary("+", index, tree.Number("1"))
 
 
 def punctuated(box: Box, mark: str) -> Box:

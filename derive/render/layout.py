@@ -10,7 +10,7 @@ from derive.syntax.printing.boxes import Box, Phrase
 from derive.syntax.printing.lines import broken, width
 
 # All in em, and as in the default templates.
-PAGE_WIDTH = 41.0
+PAGE_WIDTH = 42.0
 INDENT = 1.5
 _CONTINUATION = 2.0
 _SHORT_LEFT_SIDE = 4.5
@@ -22,6 +22,7 @@ class Flow:
 
     depth: int = 0
     blocks: list[Block] = field(default_factory=list)
+    _prose: Paragraph | None = None  # the author's latest
 
     @property
     def room(self) -> float:
@@ -29,12 +30,16 @@ class Flow:
 
     @property
     def after_prose(self) -> bool:
-        return bool(self.blocks) and isinstance(self.blocks[-1], Paragraph) and not self.blocks[-1].label
+        return bool(self.blocks) and self.blocks[-1] is self._prose
+
+    def prose(self, content: Inline) -> None:
+        self._prose = Paragraph(content)
+        self.blocks.append(self._prose)
 
     def say(self, sentence: Inline) -> None:
         """Continues the open paragraph, and its last sentence if the author left that unfinished."""
-        last = self.blocks[-1] if self.after_prose else None
-        if not isinstance(last, Paragraph) or not last.content:
+        last = self.blocks[-1] if self.blocks else None
+        if not isinstance(last, Paragraph) or last.label or not last.content:
             self.blocks.append(Paragraph(sentence))
             return
         ending, opening = last.content[-1], sentence[0]

@@ -94,7 +94,7 @@ class Format:
 
 
 TEX = Format("tex", latex_text, LATEX, "${}$", r"$\displaystyle {{}}{}$", r"\hyperlink{{{anchor}}}{{{text}}}")
-TYP = Format("typ", typst_text, TYPST, "${}$", "$display({})$", "#link(<{anchor}>)[{text}];")
+TYP = Format("typ", typst_text, TYPST, "${}$", "$display(zws {})$", "#link(<{anchor}>)[{text}];")
 HTML = Format(
     "html",
     html_text,

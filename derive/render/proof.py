@@ -14,10 +14,10 @@ from derive.render.reasons import Citations, Facts
 from derive.render.statement import write_definitions
 from derive.report import LineReport
 from derive.syntax import proofs as script
+from derive.syntax.binding import free_names, ungrouped
 from derive.syntax.formulas import Binary, Comparison, Formula, Name, Node, Number
 from derive.syntax.printing.boxes import relation, row
 from derive.syntax.printing.linear import RELATIONS, Level
-from derive.syntax.printing.operators import ungrouped
 from derive.syntax.walk import descendants
 
 _CONNECTIVES = ("We have", "Moreover,", "Next,", "Also,")
@@ -46,8 +46,8 @@ class ProofWriter:
     ) -> None:
         facts = dict(outer)
         last: script.ProofItem | None = None
-        for item in items:
-            if isinstance(item, script.Hidden) and self.may_hide(item.step):
+        for position, item in enumerate(items):
+            if isinstance(item, script.Hidden) and self.may_hide(item.step, items[position + 1 :]):
                 if isinstance(item.step, script.Have | script.Obtain) and item.step.name:
                     facts[item.step.name] = ()
                 continue
@@ -65,8 +65,12 @@ class ProofWriter:
             if open_goal or not ends_in_goal:
                 self.conclude(goal, (), facts, flow, name)
 
-    def may_hide(self, step: script.Step) -> bool:
-        """What is not proved is shown, whatever its author asked."""
+    def may_hide(self, step: script.Step, later: Sequence[script.ProofItem]) -> bool:
+        """What is not proved is shown whatever its author asked, and so is the choice of a name in use."""
+        if isinstance(step, script.Obtain):
+            in_use = free_names(item for item in later if not isinstance(item, script.Hidden))
+            if any(variable.name in in_use for variable in step.variables):
+                return False
         reports = [self.report(node) for node in descendants(step)]
         unfinished = any(isinstance(node, script.Todo) for node in descendants(step))
         return not unfinished and all(report.verdict == "proved" for report in reports if report)
@@ -74,7 +78,7 @@ class ProofWriter:
     def item(self, item: script.ProofItem, facts: dict[str, Inline], flow: Flow) -> None:
         match item:
             case script.Text():
-                flow.blocks.append(Paragraph(self.english.prose(item)))
+                flow.prose(self.english.prose(item))
             case script.Define():
                 write_definitions("Define", [item], self.english, flow)
             case script.Chain():
@@ -97,7 +101,7 @@ class ProofWriter:
                         if case.condition
                         else ("Otherwise.",)
                     )
-                    self.nested(heading, case.proof, facts, flow, self.report(case), "this case")
+                    self.nested(heading, case.proof, facts, flow, self.report(case), "this")
             case script.Induction():
                 self.induction(item, facts, flow)
             case script.Todo():
@@ -114,7 +118,7 @@ class ProofWriter:
         method = (line.method,) if line and line.method and line.verdict == "proved" else ()
         return Step(
             lines=(),
-            reason=listing(reasons, ", ") or method,
+            reason=("by ", *listing(reasons, ", ")) if reasons else method,
             mark="" if line is None and self.proved else evidence.mark_of(line),
             details=evidence.details(line, self.citations.every(line, facts), self.english),
             fault=evidence.fault(line, self.english),
@@ -189,7 +193,7 @@ class ProofWriter:
         before = self.english.math(Binary("-", Name(induction.variable), Number("1")))
         flow.say(("We use induction on ", *variable, "."))
         base, step = (self.report(Node(span=span)) for span in (induction.base_span, induction.step_span))
-        self.nested(("Base case.",), induction.base, facts, flow, base, "the base case")
+        self.nested(("Base case.",), induction.base, facts, flow, base, "this")
         assumption = (
             "Let ",
             *variable,
@@ -223,7 +227,7 @@ class ProofWriter:
         subject = name.capitalize()
         if goal and goal.verdict != "proved" or goal is None and not self.proved:
             mark = evidence.mark_of(goal)
-            flow.blocks.append(Paragraph((f"That {name} follows is ", f"{mark}."), "Warning"))
+            flow.blocks.append(Paragraph((f"{subject} is not established ({mark}).",), "Warning"))
             flow.blocks += evidence.fault(goal, self.english)
         elif reasons := self.citations.printed(goal, written, facts):
             flow.say((f"{subject} follows from ", *listing(reasons), "."))

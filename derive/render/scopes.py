@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from derive.syntax import formulas as tree
+from derive.syntax.binding import binds
 from derive.syntax.printing.names import Scope, choose_looks
 from derive.syntax.proofs import Declaration, Define, Draw, Have, Notation, Obtain
 from derive.syntax.walk import children, descendants
@@ -15,22 +16,6 @@ _OF_THE_LAW = frozenset(
 )
 
 
-def mentioned(roots: Iterable[tree.Node]) -> list[str]:
-    """The names that formulas under these nodes use freely, in order of first appearance."""
-    return list(dict.fromkeys(name for root in roots for name in _free(root, frozenset())))
-
-
-def _free(root: tree.Node, bound: frozenset[str]) -> Iterable[str]:
-    waiting = [(root, bound)]
-    while waiting:
-        node, bound = waiting.pop()
-        if isinstance(node, tree.Name) and node.name not in bound:
-            yield node.name
-        elif not isinstance(node, Notation):
-            inside = bound.union(binds(node))
-            waiting += [(child, inside) for child in children(node)][::-1]
-
-
 def introduced(roots: Iterable[tree.Node]) -> list[str]:
     """The names that are declared, drawn or defined under these nodes."""
     nodes = [node for root in roots for node in descendants(root)]
@@ -38,19 +23,6 @@ def introduced(roots: Iterable[tree.Node]) -> list[str]:
     return [node.name for node in nodes if isinstance(node, Declaration | Define | Draw)] + [
         v.name for v in fixed
     ]
-
-
-def binds(node: tree.Node) -> tuple[str, ...]:
-    match node:
-        case tree.Call(clauses=clauses) | tree.Moment(clauses=clauses):
-            return tuple(clause.name for clause in clauses)
-        case tree.Subset(clause):
-            return (clause.name,)
-        case tree.Function(parameters):
-            return parameters
-        case Define(indices=indices, parameters=parameters):
-            return indices + parameters
-    return ()
 
 
 def scope_of(roots: Sequence[tree.Node], notations: Iterable[Notation]) -> Scope:

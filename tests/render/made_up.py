@@ -6,7 +6,7 @@ from derive.render.catalogue import Catalogue
 from derive.render.sheet import CheckedFile
 from derive.report import Counterexample, Curves, LineReport, ResultReport, Sampling
 from derive.syntax.language import parse_file
-from derive.syntax.proofs import Conclude, Have, Link, Obtain, Optimize, Result, Todo
+from derive.syntax.proofs import Case, Conclude, Have, Link, Obtain, Optimize, Result, Todo
 from derive.syntax.walk import descendants
 
 HERE = Path(__file__).parent
@@ -41,7 +41,7 @@ def _report(result, names):
     nodes = [node for item in result.proof or () for node in descendants(item)]
     for node in [*nodes, result.claim]:
         if (
-            not isinstance(node, Link | Have | Obtain | Optimize | Conclude)
+            not isinstance(node, Case | Link | Have | Obtain | Optimize | Conclude)
             and node is not result.claim
             or not node
         ):

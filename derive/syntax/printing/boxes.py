@@ -9,6 +9,7 @@ from typing import Literal
 Role = Literal["ordinary", "operator", "relation", "punctuation", "large"]
 Font = Literal["italic", "cal", "bold", "blackboard"]
 LARGEST_BRACKET = 4
+_BARS = "|‖"
 
 
 @dataclass(frozen=True, slots=True)
@@ -116,11 +117,12 @@ def joined(items: Iterable[Box], separator: Box = COMMA) -> Row:
 
 def atoms(box: Box) -> Iterator[Box]:
     """What stands on the line, from left to right."""
-    if isinstance(box, Row):
-        for item in box.items:
-            yield from atoms(item)
-    else:
-        yield box
+    pending = [box]
+    while pending:
+        if isinstance(item := pending.pop(), Row):
+            pending.extend(reversed(item.items))
+        else:
+            yield item
 
 
 def nucleus(box: Box) -> Box:
@@ -166,7 +168,9 @@ def height(box: Box) -> int:
 def fenced(opening: str, body: Box, closing: str, tallest: int = LARGEST_BRACKET) -> Row:
     """Brackets that fit the body. Bars always outgrow those inside them: |a|b|c| has two readings."""
     inner = [atom for atom in map(nucleus, atoms(body)) if isinstance(atom, Bracket) and atom.opening]
-    alike = [bracket.size for bracket in inner if bracket.character == opening]
+    alike = [
+        bracket.size for bracket in inner if bracket.character in (_BARS if opening in _BARS else opening)
+    ]
     size = min(max(height(body), 1 if alike else 0), tallest)
     if opening == closing and alike:
         size = min(max(size, max(alike) + 1), LARGEST_BRACKET)

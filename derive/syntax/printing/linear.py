@@ -139,15 +139,21 @@ class Printer:
 
     def binary(self, binary: tree.Binary) -> Piece:
         symbol, level, left, right = INFIX[binary.operator]
-        # A long sum is a tree as deep as it is long, so its left side is walked by a loop.
+        if level != Level.SUM:
+            return Piece(row(self.box(binary.left, left), symbol, self.box(binary.right, right)), level)
+        # A long sum is a tree as deep as it is long, so a loop walks it, from its last term.
         items: list[Box] = []
+        later: list[tree.Formula] = []
         rest: tree.Formula = binary
-        while isinstance(rest, tree.Binary) and level == Level.SUM == INFIX[rest.operator][1]:
-            items += [self.box(rest.right, right), INFIX[rest.operator][0]]
+        while isinstance(rest, tree.Binary) and rest.operator in ("+", "-"):
+            items += [self.box(self.term(rest.right, later), right), INFIX[rest.operator][0]]
+            later.append(rest.right)
             rest = rest.left
-        if items:
-            return Piece(row(self.box(rest, left), *reversed(items)), level)
-        return Piece(row(self.box(binary.left, left), symbol, self.box(binary.right, right)), level)
+        return Piece(row(self.box(self.term(rest, later), left), *reversed(items)), level)
+
+    def term(self, term: tree.Formula, later: list[tree.Formula]) -> tree.Formula:
+        """A term of a sum, with any brackets that the later terms call for."""
+        return term
 
     def comparison(self, comparison: tree.Comparison) -> Piece:
         items = [self.box(comparison.operands[0], Level.SUM)]

@@ -48,7 +48,8 @@ class Notation:
                 side = "opening" if opening else "closing"
                 symbol = self.symbols.get(f"{side} {character}") or self.symbol(character)
                 scale = self.symbols.get(f"size {size}", f"{BRACKET_HEIGHTS[size]}em")
-                return form(f"sized {side}", symbol, scale) if size else form(side, symbol)
+                kind = f"{side} {size}" if f"{side} {size}" in self.forms else f"sized {side}"
+                return form(kind, symbol, scale) if size else form(side, symbol)
             case boxes.Fraction(above, below, binomial):
                 return form("binomial" if binomial else "fraction", spell(above), spell(below))
             case boxes.Root(body):
@@ -146,9 +147,9 @@ _TYPST_FONTS = {"italic": "{}", "cal": "cal({})", "bold": "bold(upright({}))", "
 
 TYPST = Notation(
     forms={
-        "word": 'class("normal", op("{}"))',
+        "word": '#h(0pt) class("normal", op("{}")) #h(0pt)',
         "operator word": 'op("{}")',
-        "phrase": 'class("normal", #text("{}"))',
+        "phrase": '#h(0pt) #text("{}") #h(0pt)',
         "gap": "thin",
         "opening": 'class("opening", {})',
         "closing": 'class("closing", {})',
@@ -175,7 +176,9 @@ TYPST = Notation(
         "ordinary /": r'class("normal", \/)',
         "ordinary !": r'class("normal", \!)',
         "punctuation :": r'class("punctuation", \:) thick',
-        "ordinary …": r"dots.h",
+        "ordinary …": "dots.h",
+        # Typst rounds up to the next size that its font has.
+        **{f"size {size}": f"{0.9 * height:.2f}em" for size, height in enumerate(BRACKET_HEIGHTS)},
     },
     letter=lambda letter: _TYPST_FONTS[letter.font].format(letter.character),
     separator=" ",
@@ -212,7 +215,7 @@ MATHML = Notation(
         "large": "<mo>{}</mo>",
         "digits": "<mn>{}</mn>",
         "word": '<mi mathvariant="normal">{}</mi>',
-        "operator word": '<mo lspace="0.1em" rspace="0.05em" movablelimits="true">{}</mo>',
+        "operator word": '<mo lspace="0.14em" rspace="0.03em" movablelimits="true">{}</mo>',
         "phrase": "<mtext>{}</mtext>",
         "gap": '<mspace width="0.17em"></mspace>',
         **dict.fromkeys(("opening", "closing"), '<mo lspace="0" rspace="0" stretchy="false">{}</mo>'),
@@ -221,13 +224,17 @@ MATHML = Notation(
             '<mrow><mo lspace="0" rspace="0" stretchy="true" symmetric="true" minsize="{1}" maxsize="{1}">'
             "{0}</mo><mspace></mspace><mn></mn></mrow>",
         ),
+        # Browsers reserve room for the widest form of a bracket that stretches, so small ones are scaled.
+        **dict.fromkeys(
+            ("opening 1", "closing 1"), '<mo lspace="0" rspace="0" stretchy="false" mathsize="{1}">{0}</mo>'
+        ),
         "fraction": "<mfrac>{}{}</mfrac>",
         "binomial": '<mrow><mo>(</mo><mfrac linethickness="0">{}{}</mfrac><mo>)</mo></mrow>',
         "root": "<msqrt>{}</msqrt>",
         "below": "<msub>{}{}</msub>",
         "above": "<msup>{}{}</msup>",
         "both": "<msubsup>{}{}{}</msubsup>",
-        "limits below": "<munder>{}{}</munder>",
+        "limits below": '<mrow><munder>{}{}</munder><mspace width="0.1em"></mspace></mrow>',
         "limits both": "<munderover>{}{}{}</munderover>",
         "hat": '<mover accent="true">{}<mo stretchy="false">\u02c6</mo></mover>',
         "bar": '<mover accent="true">{}<mo stretchy="false">¯</mo></mover>',

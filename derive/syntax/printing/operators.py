@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from derive.syntax import formulas as tree
+from derive.syntax.binding import binds, free_names, ungrouped
 from derive.syntax.printing.boxes import (
     COMMA,
     Box,
@@ -67,10 +68,6 @@ WORDINGS = {
 }
 
 
-def ungrouped(formula: tree.Formula) -> tree.Formula:
-    return ungrouped(formula.inner) if isinstance(formula, tree.Group) else formula
-
-
 def built_in(setter: Typesetter, call: tree.Call) -> Piece | None:
     """The special form of a call, if it has one. The user's own functions have none."""
     if not isinstance(call.function, tree.Name):
@@ -128,6 +125,8 @@ def _binder(
     setter: Typesetter, name: str, body: tree.Formula, clauses: tuple[tree.Clause, ...]
 ) -> Piece | None:
     if name in BIG_OPERATORS:
+        if name != "sum" and _ends_in_a_constant(body, [c.name for c in clauses], setter.signs_on_the_line):
+            body = tree.Group(body)
         return _big(setter, [_ranging(setter.script, BIG_OPERATORS[name], c) for c in clauses], body)
     if name in QUANTIFIERS:
         heads = [
@@ -145,6 +144,25 @@ def _binder(
             if setter.scope:
                 return _limit(setter, body, variable, row(Glyph("∞"), COMMA, members))
     return None
+
+
+def _ends_in_a_constant(body: tree.Formula, variables: list[str], operators: str) -> bool:
+    """Such a factor would seem to follow the operator, and `sup g c` is not `(sup g) c` if c < 0."""
+    if not isinstance(body, tree.Binary) or body.operator not in operators:
+        return False
+    return not set(variables).intersection(free_names([body.right]))
+
+
+def trailing_variables(term: tree.Formula) -> list[str]:
+    """Those of the big operators whose bodies run to the end of a term."""
+    match term:
+        case tree.Binary("*", _, last) | tree.Unary("-", last):
+            return trailing_variables(last)
+        case tree.Call(tree.Name(name), (body,), (_, *_)) if name in BIG_OPERATORS:
+            return [*binds(term), *trailing_variables(body)]
+        case tree.Call(tree.Name("limit"), (body, tree.Name(variable), *_)):
+            return [variable, *trailing_variables(body)]
+    return []
 
 
 def quantified(setter: Typesetter, clause: tree.Clause) -> Box:

@@ -7,6 +7,7 @@ from decimal import Decimal
 from enum import IntEnum
 
 from derive.syntax import formulas as tree
+from derive.syntax.binding import free_names, ungrouped
 from derive.syntax.printing import operators
 from derive.syntax.printing.boxes import (
     LARGEST_BRACKET,
@@ -33,7 +34,6 @@ from derive.syntax.printing.boxes import (
 from derive.syntax.printing.linear import MINUS, Level, Piece, Printer
 from derive.syntax.printing.lines import width
 from derive.syntax.printing.names import PRIME, Scope, spelled
-from derive.syntax.printing.operators import ungrouped
 
 WIDEST_FRACTION = 26.0  # in em; a wider one is written with a slash, where a line can break
 LONGEST_DECIMAL = 60
@@ -62,6 +62,10 @@ class Typesetter(Printer):
     def script(self) -> Typesetter:
         return replace(self, size=Size.SCRIPT)
 
+    @property
+    def signs_on_the_line(self) -> str:
+        return "*" if self.size == Size.DISPLAY else "*/"
+
     def fence(self, opening: str, body: Box, closing: str) -> Box:
         return fenced(opening, body, closing, tallest=(LARGEST_BRACKET, 1, 0)[self.size])
 
@@ -84,7 +88,7 @@ class Typesetter(Printer):
 
     def group(self, group: tree.Group) -> Piece:
         inner = self.piece(group.inner)
-        return inner if isinstance(inner.box, Fraction | Choice) else self.bracketed(inner)
+        return inner if isinstance(inner.box, Fraction) else self.bracketed(inner)
 
     def unary(self, unary: tree.Unary) -> Piece:
         if unary.operator == "not":
@@ -103,13 +107,23 @@ class Typesetter(Printer):
                 return super().binary(_with_brackets_that_readers_need(binary))
         return super().binary(binary)
 
+    def term(self, term: tree.Formula, later: list[tree.Formula]) -> tree.Formula:
+        variables = operators.trailing_variables(term)
+        return tree.Group(term) if variables and set(variables).intersection(free_names(later)) else term
+
     def closed(self, formula: tree.Formula) -> Piece:
         """A factor that something may follow."""
+        if isinstance(formula, tree.Binary) and formula.operator == "*":
+            return self.product(formula.left, formula.right, followed=True)
         piece = self.operand(formula, Level.PRODUCT)
         return self.bracketed(piece) if piece.open_ended else piece
 
-    def product(self, left: tree.Formula, right: tree.Formula) -> Piece:
-        first, second = self.closed(left), self.operand(right, Level.FRACTION)
+    def product(self, left: tree.Formula, right: tree.Formula, followed: bool = False) -> Piece:
+        is_coefficient = self.size == Size.INLINE and _is_small(ungrouped(left))  # as in 1/n*sum(...)
+        first = replace(self, size=Size.DISPLAY).closed(left) if is_coefficient else self.closed(left)
+        second = self.operand(right, Level.FRACTION)
+        if followed and second.open_ended:
+            second = self.bracketed(second)
         sign = self.times(left, first.box, second.box)
         return Piece(row(first.box, *sign, second.box), Level.PRODUCT, second.open_ended)
 
@@ -121,6 +135,8 @@ class Typesetter(Printer):
             case (_, Digits()) | (Digits() | Fraction(), Fraction(binomial=False)):
                 return dot
             case _, Bracket("(") if self.takes_arguments(left):
+                return dot
+            case Letter() | Word(), Word(name) if self.scope and name in self.scope.functions:
                 return dot
             case _, Word(operator=True) | Glyph(role="large"):
                 return []
@@ -149,7 +165,10 @@ class Typesetter(Printer):
             if width(stacked) <= WIDEST_FRACTION:
                 return Piece(stacked, Level.FRACTION)
         # A reader takes a/bc for a/(bc), so a slash is open-ended too.
-        slashed = row(self.closed(left).box, Glyph("/"), self.box(right, Level.POWER))
+        is_repeated = isinstance(inner := ungrouped(left), tree.Binary) and inner.operator == "/"
+        slashed = row(
+            (self.inline if is_repeated else self).closed(left).box, Glyph("/"), self.box(right, Level.POWER)
+        )
         return Piece(slashed, Level.PRODUCT, open_ended=True)
 
     def script_base(self, formula: tree.Formula, side: str) -> Box:
@@ -160,6 +179,8 @@ class Typesetter(Printer):
         return self.bracketed(piece).box if taken else piece.box
 
     def power(self, base: tree.Formula, exponent: tree.Formula) -> Piece:
+        if isinstance(base, tree.Call) and base.function in (tree.Name("log"), tree.Name("ln")):
+            base = tree.Group(base)  # log(x)^2 is often meant as the logarithm of a square
         return Piece(attach(self.script_base(base, "above"), above=self.script.bare(exponent)), Level.POWER)
 
     def index(self, index: tree.Index) -> Piece:
@@ -183,7 +204,10 @@ class Typesetter(Printer):
 
     def range(self, span: tree.Range) -> Piece:
         high = [] if span.high == tree.Name("oo") else [self.inline.bare(span.high)]
-        return Piece(self.fence("{", joined([self.inline.bare(span.low), Glyph("…"), *high]), "}"))
+        low = [self.inline.bare(span.low)]
+        if self.scope and not high:
+            low.append(self.inline.bare(successor(span.low)))
+        return Piece(self.fence("{", joined([*low, Glyph("…"), *high]), "}"))
 
     def clause(self, clause: tree.Clause) -> Box:
         return self.restricted(self.membership(clause), clause)
@@ -217,12 +241,18 @@ class Typesetter(Printer):
     def conditional(self, conditional: tree.Conditional) -> Piece:
         rows: list[tuple[Box, Box]] = []
         rest: tree.Formula = conditional
-        while isinstance(rest, tree.Conditional):
+        while isinstance(rest, tree.Conditional) and (self.scope or not rows):
             opening = Phrase("else if " if rows else "if ")
             rows.append((self.inline.bare(rest.then), row(opening, self.inline.bare(rest.condition))))
             rest = rest.otherwise
         rows.append((self.inline.bare(rest), Phrase("otherwise")))
         return Piece(Choice(tuple(rows)), Level.FRACTION, open_ended=True)
+
+
+def successor(index: tree.Formula) -> tree.Formula:
+    if isinstance(index, tree.Number) and index.text.isdigit():
+        return tree.Number(str(int(index.text) + 1))
+    return tree.Binary("+", index, tree.Number("1"))
 
 
 def _is_small(formula: tree.Formula) -> bool:
