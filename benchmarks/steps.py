@@ -144,9 +144,8 @@ def main() -> int:
             theirs = run_peer(peer, steps, options.timeout)
             print(row(group, peer, theirs), flush=True)
             if peer == "sympy":
-                notes.append(
-                    f"{group}: derive took {total_seconds(answers) / total_seconds(theirs):.2f} of SymPy's time"
-                )
+                ratio = total_seconds(answers) / total_seconds(theirs)
+                notes.append(f"{group}: derive took {ratio:.2f} of SymPy's time")
     print("".join(f"\n{note}" for note in notes))
     return int(any_wrong)
 

@@ -64,6 +64,7 @@ def test_mutated_formulas_are_read_or_refused():
         "x=1" + r"\\x=1" * 3000,
         "x" + "&" * 15_000 + "=",
         r"\hat" * 4000 + " x",
+        "(" * 19 + "x" + ", y > 0)" * 19 + r"\oops",
         "9" * 5000,
         "x" * 1_000_000,
     ],

@@ -44,7 +44,9 @@ def test_formulas_as_typed(lets, latex, plain):
 AS_FRACTIONS = {
     "x/2 <= 1/2": "1/2*x <= 1/2",
     "x^2/2 + y^2/2 >= x*y": "1/2*x^2 + 1/2*y^2 >= x*y",
-    "sum(a[i] for i in 1..n)/n <= max(a[i] for i in 1..n)": "1/n*sum(a[i] for i in 1..n) <= max(a[i] for i in 1..n)",
+    "sum(a[i] for i in 1..n)/n <= max(a[i] for i in 1..n)": (
+        "1/n*sum(a[i] for i in 1..n) <= max(a[i] for i in 1..n)"
+    ),
 }
 
 
@@ -103,6 +105,12 @@ def test_the_step_set(step):
         r"x > 0 \implies y > 0 \implies z > 0",
         r"x \in \mathbb{R}_+",
         r"2 lambda",
+        r"\log(n + 1)!",
+        r"x^{(t)}",
+        r"\sum_{i \ne j} a_i a_j",
+        r"\inf_{m > 0} (m + 1/m)",
+        r"\mathbb{E}X \ge 0 \text{ for } X \ge 0",
+        r"\sum_{i=1}^n a_i^2 \ge 0 \text{ for all } n \ge 1",
     ],
 )
 def test_two_readings_are_refused(latex):
@@ -133,6 +141,9 @@ def test_two_readings_are_refused(latex):
         (r"\sum_i i", "not clear where `i` ranges"),
         (r"\sum_{i=1,3,\dots,n} a_i", "counts up by 1"),
         (r"a_1 + a_3 + \dots + a_n", "dots"),
+        (r"\sum_t (a_t - a_{t+1})", "not clear where `t` ranges"),
+        (r"\sum_{i=1} a_i", "cannot read this range"),
+        (r"\int_0^1 x \, dF(x)", "measure"),
         (r"\int x \,dx", "both of its ends"),
         (r"\mathbb{E}_X[XY]", "only some"),
         (r"\mathbb{E}[X \mid Y > 0]", "given an event"),

@@ -5,11 +5,12 @@ from __future__ import annotations
 from abc import ABC
 
 from derive.limits import MAX_FORMULA_DEPTH
+from derive.syntax.binding import binds
 from derive.syntax.formulas import Call, Formula, Name, Number, Unary
 from derive.syntax.latex.ellipses import generalize
 from derive.syntax.latex.factors import at_factor, check_reach, read_factor
 from derive.syntax.latex.reader import Factor, Reader, ambiguous, call, joined
-from derive.syntax.latex.scope import binds, mentions
+from derive.syntax.latex.scope import mentions
 from derive.syntax.latex.tokens import covering
 from derive.syntax.source import InputError
 from derive.syntax.walk import descendants
@@ -54,7 +55,7 @@ class Arithmetic(Reader, ABC):
         indices: dict[str, None] = {}
         for term in terms:
             for name in indices:
-                if mentions(term, name):
+                if mentions(term, name) and not self.scope.binder(name):
                     readings = f"this term is under the operator that binds `{name}`", "it follows it"
                     raise ambiguous(*readings, term.span, "put the operator's body in brackets")
             if self.unbracketed and len(terms) > 1:

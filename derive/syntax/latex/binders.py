@@ -9,6 +9,7 @@ from derive.syntax.latex.names import read_plain_name
 from derive.syntax.latex.reader import Factor, Reader, ambiguous, call
 from derive.syntax.latex.scope import mentions
 from derive.syntax.latex.tokens import Token, Tokens, find, span_of, spelled, split
+from derive.syntax.latex.vocabulary import EXTREMA
 from derive.syntax.source import InputError
 from derive.syntax.walk import descendants
 
@@ -57,22 +58,22 @@ def _read_body(reader: Reader, operator: str, names: list[str]) -> Formula:
     """Runs to the next `+` or `-`. Only for a sum is it all one whether it takes in a constant factor."""
     negated = reader.accept("-")
     factors = reader.factors()
-    last = factors[-1]
-    set_apart = last.join or (id(last.formula) in reader.unbracketed and _is_binder(last))
-    bracketed_first = isinstance(factors[0].formula, Group) and operator == "diff"
-    constant = not any(mentions(last.formula, name) for name in names)
-    if len(factors) > 1 and operator != "sum":
-        if (set_apart and constant and operator not in ("limit", "diff")) or (
-            bracketed_first and not constant
-        ):
-            raise ambiguous(f"this factor is under the `{operator}`", "it follows it", last.formula.span)
+    if len(factors) > 1 and operator != "sum" and _may_end_early(reader, operator, names, factors):
+        raise ambiguous(f"this factor is under the `{operator}`", "it follows it", factors[-1].formula.span)
     body = reader.product(factors)
     body = body.inner if isinstance(body, Group) else body
     return Unary("-", body, span=body.span) if negated else body
 
 
-def _is_binder(factor: Factor) -> bool:
-    return isinstance(factor.formula, Call) and bool(factor.formula.clauses)
+def _may_end_early(reader: Reader, operator: str, names: list[str], factors: list[Factor]) -> bool:
+    """Whether the body could as well end before its last factor, with another value."""
+    last = factors[-1].formula
+    constant = not any(mentions(last, name) for name in names)
+    if operator == "diff":
+        return isinstance(factors[0].formula, Group) and not constant
+    if operator == "limit" or (isinstance(last, Number) and operator in EXTREMA):
+        return False
+    return constant and bool(factors[-1].join or (isinstance(last, Call) and id(last) in reader.unbracketed))
 
 
 def _is_d(token: Token) -> bool:
@@ -110,6 +111,10 @@ def read_integral(reader: Reader) -> Formula:
             raise reader.unexpected("a differential such as `dx`")
         reader.take()
         name = read_plain_name(reader)
+        if reader.at("(") and not reader.peek().gap:
+            raise InputError(
+                "cannot read an integral against a measure", reader.peek().span, "write a density"
+            )
     reader.integrals -= 1
     if reader.at_factor() and not reader.at(r"\int") and _written_next(reader, name):
         raise ambiguous("this factor is integrated", "it follows the integral", reader.peek().span)

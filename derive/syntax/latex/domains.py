@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import reduce
 
+from derive.syntax.binding import free_names
 from derive.syntax.formulas import (
     Binary,
     Call,
@@ -68,6 +69,14 @@ class Variable:
 
 def conjoined(formulas: list[Formula]) -> Formula:
     return reduce(lambda left, right: joined("and", left, right), formulas)
+
+
+def conjuncts(formula: Formula) -> list[Formula]:
+    later: list[Formula] = []
+    while isinstance(formula, Binary) and formula.operator == "and":
+        later.insert(0, formula.right)
+        formula = formula.left
+    return [formula, *later]
 
 
 def read_variables(reader: Reader, below: Tokens, above: Tokens | None = None) -> list[Variable]:
@@ -142,7 +151,7 @@ def _read_group(reader: Reader, parts: list[Tokens], above: Tokens | None) -> li
     template = Variable("", span)
     if relation == "=" and above is not None and len(parts) == main + 1:
         template = replace(template, domain=Range(reader.value(right), reader.value(above), span=span))
-    elif relation == "=":
+    elif relation == "=" and (len(parts) > main + 1 or find(right, {r"\dots"})):
         template = replace(template, domain=_listed_range(reader, [right, *parts[main + 1 :]], span))
     elif relation == r"\sim":
         template = replace(template, domain=reader.value(right), drawn=True)
@@ -167,11 +176,10 @@ def _read_chain(reader: Reader, sides: list[Tokens], relations: list[str], span:
     """`1 \\le i < j \\le n`: each variable lies above the one before it, and under the last side."""
     low, high = reader.value(sides[0]), reader.value(sides[-1])
     variables = []
-    for side, relation in zip(sides[1:-1], relations, strict=False):
+    for position, side in enumerate(sides[1:-1]):
         name = _name(reader, side)
-        variables.append(
-            Variable(name, span, low=End(low, relation == "<"), high=End(high, relations[-1] == "<"))
-        )
+        ends = End(low, relations[position] == "<"), End(high, "<" in relations[position + 1 :])
+        variables.append(Variable(name, span, low=ends[0], high=ends[1]))
         low = Name(name, span=span_of(side))
     return variables
 
@@ -268,8 +276,11 @@ def clauses_for(
 def _clause(reader: Reader, variable: Variable, body: Formula, whole: bool) -> Clause:
     name, domain, low, high = variable.name, variable.domain, variable.low, variable.high
     used = _domains_in_use(reader, name, body)
+    _check_ends(reader, variable, body)
+    if domain == _REAL and (low or high) and (whole or indexes(name, body)):
+        domain = None  # `i \in [1, n]`
     if domain is None and not low and not high:
-        domain = _implied_domain(reader, variable, used, whole)
+        domain = _implied_domain(reader, variable, body, whole)
     elif domain is None and (whole or _counts(reader, variable, body)):
         if low is None and not (len(used) == 1 and isinstance(used[0], Range)):
             raise ambiguous(f"`{name}` starts at 0", "at 1", variable.span, "give the lower end")
@@ -280,6 +291,19 @@ def _clause(reader: Reader, variable: Variable, body: Formula, whole: bool) -> C
     conditions = [condition for condition in (limits, variable.condition) if condition]
     condition = conjoined(conditions) if conditions else None
     return Clause(name, domain or _REAL, variable.drawn, condition, span=variable.span)
+
+
+def _check_ends(reader: Reader, variable: Variable, body: Formula) -> None:
+    """In `\\sum_{i < j} a_i a_j` the author may be summing over `j` too."""
+    limits = [end.value for end in (variable.low, variable.high) if end]
+    for name in free_names([*limits, variable.condition] if variable.condition else limits):
+        if (
+            name in _COUNTERS - {"n", "m", variable.name}
+            and not reader.scope.knows(name)
+            and indexes(name, body)
+        ):
+            advice = r"write the whole range, as in `1 \le i < j \le n`"
+            raise ambiguous(f"`{name}` is bound here too", "it is fixed", variable.span, advice)
 
 
 def _low_end(domain: Formula) -> Formula:
@@ -306,15 +330,18 @@ def _domains_in_use(reader: Reader, name: str, body: Formula) -> list[Formula]:
     return list(dict.fromkeys(found))
 
 
-def _implied_domain(reader: Reader, variable: Variable, used: list[Formula], whole: bool) -> Formula:
+def _implied_domain(reader: Reader, variable: Variable, body: Formula, whole: bool) -> Formula:
     """`\\sum_i a_i` runs over all of `a`."""
-    if len(used) == 1:
-        return used[0]
-    word = reader.scope.word(Name(variable.name))
-    if not used and not whole and word in ("real", "int", "nat", "vector"):
-        return Name(word)
-    if not used and not whole and variable.name not in _COUNTERS:
-        return _REAL
+    name, used = variable.name, _domains_in_use(reader, variable.name, body)
+    indices = (index for node in descendants(body) if isinstance(node, Index) for index in node.indices)
+    if not any(index != Name(name) and mentions(index, name) for index in indices):
+        if len(used) == 1:
+            return used[0]
+        word = reader.scope.word(Name(name))
+        if not used and not whole and word in ("real", "int", "nat", "vector"):
+            return Name(word)
+        if not used and not whole and name not in _COUNTERS:
+            return _REAL
     message = f"it is not clear where `{variable.name}` ranges"
     raise InputError(message, variable.span, rf"give the range, as in `{variable.name} \in [n]`")
 
@@ -333,10 +360,13 @@ def _counts(reader: Reader, variable: Variable, body: Formula) -> bool:
         return True
     if word == "real":
         return False
-    if variable.name in _COUNTERS:
+    positive = variable.low == End(Number("0"), strict=True)  # of a whole number one writes `k \ge 1`
+    if variable.name in _COUNTERS and not positive:
         return True
     ends = [end.value for end in (variable.low, variable.high) if end]
-    if any(not isinstance(end, Number) and reader.scope.is_integer(end) for end in ends):
+    if variable.name in _COUNTERS or any(
+        not isinstance(e, Number) and reader.scope.is_integer(e) for e in ends
+    ):
         advice = r"write `\in \{1, \dots, n\}` or `\in [1, n]`"
         raise ambiguous(f"`{variable.name}` is a whole number", "any real one", variable.span, advice)
     return False

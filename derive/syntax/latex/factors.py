@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from derive.limits import MAX_NUMBER_DIGITS
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import (
     Binary,
     Call,
@@ -23,7 +24,6 @@ from derive.syntax.formulas import (
 from derive.syntax.latex import binders, functions, names, probability
 from derive.syntax.latex.domains import INFINITY, read_braces
 from derive.syntax.latex.reader import Factor, Reader, ambiguous, call
-from derive.syntax.latex.scope import ungrouped
 from derive.syntax.latex.tokens import (
     CLOSERS,
     CONNECTIVES,
@@ -33,6 +33,7 @@ from derive.syntax.latex.tokens import (
     Tokens,
     argument_at,
     closing,
+    enclosed,
     find,
     span_of,
     spelled,
@@ -201,6 +202,7 @@ def _read_applied_name(reader: Reader) -> Formula:
 def _read_delimited(reader: Reader) -> Formula:
     """Absolute values, norms, floors and ceilings."""
     opener = reader.peek()
+    doubled = opener.symbol == reader.peek(1).symbol == "|"
     if opener.symbol in OPENERS:
         inner = reader.value(reader.bracketed())
     else:
@@ -210,7 +212,7 @@ def _read_delimited(reader: Reader) -> Formula:
             raise reader.unexpected(f"the closing `{opener.text}`")
         reader.open_bar = outer
     name = _DELIMITED[opener.symbol]
-    if name == "abs" and isinstance(inner, Call) and inner.function == Name("norm"):
+    if doubled and isinstance(inner, Call) and inner.function == Name("norm"):
         return inner  # `||u||`
     if name == "abs":
         name = {"set": "card", "vector": "norm"}.get(reader.scope.shape(inner), name)
@@ -319,6 +321,9 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token) -> Factor:
             below, above = reader.scripts()
             if below is not None and is_norm and spelled(below) != "2":
                 raise InputError("only the Euclidean norm can be read", span_of(below))
+            if isinstance(formula, Group) and "+" in (spelled(below or ()), spelled(above or ())):
+                formula = reader.placed(call("max", formula.inner, Number("0")), start)
+                below, above = (None, above) if spelled(below or ()) == "+" else (below, None)
             if below is not None and not is_norm:
                 if not isinstance(formula, Group | Update | Call):
                     raise InputError("cannot read this subscript", span_of(below))
@@ -327,6 +332,10 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token) -> Factor:
                 continue
             if spelled(above) == r"\top" or (spelled(above) == "T" and scope.shape(formula) == "vector"):
                 return Factor(formula, transposed=True)
+            if isinstance(formula, Name | Index) and len(above) == 3 and enclosed(above) == "()":
+                raise ambiguous(
+                    "a power", "an index", span_of(above), "drop the brackets, or declare a family"
+                )
             if spelled(above) in ("c", "C", r"\complement") and scope.shape(formula) == "truth":
                 formula = Unary("not", formula)
             else:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from derive.limits import MAX_FORMULA_DEPTH
+from derive.syntax.binding import binds
 from derive.syntax.formulas import Formula
 from derive.syntax.latex.domains import conjoined
 from derive.syntax.latex.layout import statements
 from derive.syntax.latex.logic import Logic
 from derive.syntax.latex.macros import Macro, expand
 from derive.syntax.latex.names import not_a_family
-from derive.syntax.latex.scope import Scope, binds
+from derive.syntax.latex.scope import Scope
 from derive.syntax.latex.spelling import normalize
 from derive.syntax.latex.tokens import Tokens, span_of, tokenize
 from derive.syntax.proofs import Declaration

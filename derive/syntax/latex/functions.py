@@ -39,11 +39,9 @@ def _read_argument(reader: Reader, function: Token) -> Formula:
         if [cut for cut in find(inner, {"+", "-"}) if cut] or reader.at_factor() or reader.at("^"):
             readings = "the braces hold the argument", "they do not group, as printed"
             raise ambiguous(*readings, span_of(reader.tokens[start : reader.position]))
-    elif function.text in ("log", "ln") and reader.at("^"):
+    elif function.text in ("log", "ln") and reader.at("^", "!"):
         advice = r"write `\log((x)^n)` or `(\log x)^n`"
-        raise ambiguous(
-            "the logarithm of a power", "a power of the logarithm", reader.since(function), advice
-        )
+        raise ambiguous("the logarithm is taken last", "first", reader.since(function), advice)
     elif braced:
         inner = inner[1:-1]
     return reader.value(inner)

@@ -30,9 +30,11 @@ _WIDE = frozenset({"&", r"\quad"})
 _PUNCTUATION = frozenset({".", ",", ";"})
 _JOINING = RELATIONS | OPERATORS | CONNECTIVES | {r"\forall", r"\exists", r"\if", r"\with", ":"}
 _CITATION = re.compile(r"\W*(by|since|because|using|from|due to|via|see|cf)\b", re.IGNORECASE)
-# Prose with one of these words may limit the claim, so it cannot be passed over as a reason.
+# Such prose limits the claim, so it cannot be passed over as a reason.
 _QUALIFIER = re.compile(
-    r"\b(if|for|when(ever)?|where|provided|unless|assuming|otherwise|some|w\.?h?\.?p|with (\w+ )?prob\w*)\b",
+    r"^\W*(if|for|when(ever)?|where|provided|unless|assuming|otherwise"
+    r"|as|on|in|up to|eventually|does|fails)\b"
+    r"|\bw\.?h?\.?p\b|\bwith (\w+ )?prob",
     re.IGNORECASE,
 )
 
@@ -93,7 +95,7 @@ def _without_reasons(row: list[Token]) -> list[Token]:
         if token.kind != "text":
             kept.append(token)
         elif not _is_reason(token, kept, rest):
-            name = token.text.strip().replace(r"\_", "_")
+            name = token.text.replace(r"\_", "_")  # with a space round it, it is no name
             kept.append(
                 replace(token, text=name, kind="word", font="roman") if name.isidentifier() else token
             )
@@ -142,7 +144,7 @@ def _continues(previous: Tokens, row: Tokens, content: Tokens) -> bool:
 
 
 def _without_columns(row: Tokens) -> list[Token]:
-    """A wide space between two relations separates them, as a comma does."""
+    """A wide space between two formulas separates them, as a comma does."""
     result: list[Token] = []
     inner_environments = 0
     for position, token in enumerate(row):
@@ -151,14 +153,20 @@ def _without_columns(row: Tokens) -> list[Token]:
             result.append(token)
         elif result and result[-1].symbol == ",":
             result[-1] = replace(result[-1], font="wide")
-        elif result and position + 1 < len(row) and _separates(result, row[position + 1 :]):
+        elif result and position + 1 < len(row) and _separates(result, token, row[position + 1 :]):
             result.append(replace(token, text=",", font="wide"))
     return result
 
 
-def _separates(before: Tokens, after: Tokens) -> bool:
+def _separates(before: Tokens, space: Token, after: Tokens) -> bool:
     if before[-1].symbol in _JOINING or after[0].symbol in (_JOINING - {"-"}) | _WIDE | _PUNCTUATION:
         return False
+    if (
+        space.symbol == r"\quad"
+        and after[0].symbol not in CLOSERS | {"-"}
+        and before[-1].symbol not in OPENERS
+    ):
+        return after[0].kind != "text"
     return bool(find(split(before, {","})[-1], RELATIONS) and find(after, RELATIONS))
 
 

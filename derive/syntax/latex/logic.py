@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import reduce
 
+from derive.syntax.binding import free_names
 from derive.syntax.formulas import Binary, Clause, Comparison, Formula, Function, Name, Number, Unary
 from derive.syntax.latex.arithmetic import Arithmetic
 from derive.syntax.latex.domains import (
+    Variable,
     between,
     clauses_for,
     conjoined,
+    conjuncts,
     read_interval,
     read_set,
     read_variables,
@@ -25,6 +28,7 @@ from derive.syntax.latex.tokens import (
     CONNECTIVES,
     ORDERS,
     RELATIONS,
+    Token,
     Tokens,
     enclosed,
     find,
@@ -64,6 +68,10 @@ class Logic(Arithmetic):
         if cuts := find(head, {r"\if"}):
             claim = self.statement(_without_comma(tokens[: cuts[0]]))
             return Binary("implies", self.statement(tokens[cuts[0] + 1 :]), claim)
+        if cut := self._range_after_comma(head):
+            return self._quantified_after(
+                tokens[:cut], [Token(r"\forall", tokens[cut].span), *tokens[cut + 1 :]]
+            )
         if find(head, {",", ";"}):
             if cuts := find(head, {r"\implies", r"\iff"}):
                 raise ambiguous("the comma binds tighter than the arrow", "looser", tokens[cuts[0]].span)
@@ -74,6 +82,29 @@ class Logic(Arithmetic):
         if tokens[0].symbol == r"\neg":
             return Unary("not", self.statement(tokens[1:]))
         return self._relation(tokens)
+
+    def _range_after_comma(self, tokens: Tokens) -> int | None:
+        """Where `, i = 1, \\dots, n` or `, i \\in [n]` follows a statement about `i`."""
+        for cut in find(tokens, {","}):
+            name, rest = spelled(tokens[cut + 1 : cut + 2]), tokens[cut + 2 :]
+            if any(token.text == name for token in tokens[:cut]) and len(find(rest, RELATIONS)) == 1:
+                dotted = any(token.symbol == r"\dots" for token in rest)
+                counted = dotted or (enclosed(rest[1:]) == "[]" and not find(rest[2:-1], {","}))
+                if (rest[0].symbol == "=" and dotted) or (
+                    rest[0].symbol == r"\in" and counted and not self.scope.knows(name)
+                ):
+                    return cut
+        return None
+
+    def _quantified(self, quantifier: Token, variables: list[Variable], body: Formula) -> Formula:
+        """Binding anew a name that is random, or the length of a family, would change what it means."""
+        used = [self.scope.declaration(Name(name)) for name in free_names([body])]
+        lengths = free_names(span for declaration in used if declaration for span in declaration.ranges)
+        for variable in variables:
+            if variable.name in lengths or self.scope.word(Name(variable.name)) in ("random", "event"):
+                readings = f"`{variable.name}` is a new variable", "it is the declared one"
+                raise ambiguous(*readings, variable.span, "state the condition as a hypothesis")
+        return call(_QUANTIFIERS[quantifier.text], body, clauses=clauses_for(self, variables, body))
 
     def _connected(self, tokens: Tokens, cuts: list[int], operator: str) -> Formula:
         self.check_length(len(cuts))
@@ -110,7 +141,7 @@ class Logic(Arithmetic):
         variables = read_variables(self, header)
         with self.scope.binding(*(variable.provisional for variable in variables)):
             body = self.statement(rest)
-        return call(_QUANTIFIERS[tokens[0].text], body, clauses=clauses_for(self, variables, body))
+        return self._quantified(tokens[0], variables, body)
 
     def _quantified_after(self, claim: Tokens, suffix: Tokens) -> Formula:
         """`claim \\text{ for all } t > 0`. Of a list, it covers the statements that mention `t`."""
@@ -122,11 +153,10 @@ class Logic(Arithmetic):
         with self.scope.binding(*(variable.provisional for variable in variables)):
             body = self.statement(_without_comma(claim))
         free: list[Formula] = []
-        parts = _conjuncts(body)
+        parts = conjuncts(body)
         while len(parts) > 1 and not any(mentions(parts[0], variable.name) for variable in variables):
             free.append(parts.pop(0))
-        body = conjoined(parts)
-        quantified = call(_QUANTIFIERS[suffix[0].text], body, clauses=clauses_for(self, variables, body))
+        quantified = self._quantified(suffix[0], variables, conjoined(parts))
         return conjoined([*free, replace(quantified, span=span_of([*claim, *suffix]))])
 
     def _listing(self, tokens: Tokens, reach: int) -> Formula:
@@ -141,9 +171,7 @@ class Logic(Arithmetic):
             if not part:
                 continue
             relations = find(part, RELATIONS)
-            if not relations and (spelled(part) == r"\dots" or self.scope.is_number(self.statement(part))):
-                subjects.append(part)
-            elif not relations and self.scope.shape(self.statement(part)) == "vector":
+            if not relations and self._is_subject(part):
                 subjects.append(part)
             elif subjects and len(relations) == 1:
                 found += self._shared_relation([*subjects, part[: relations[0]]], part[relations[0] :])
@@ -161,6 +189,12 @@ class Logic(Arithmetic):
                 "cannot tell what is said of this", place, r"write `a, b \ge 0`, or each relation in full"
             )
         return conjoined(found)
+
+    def _is_subject(self, tokens: Tokens) -> bool:
+        if spelled(tokens) == r"\dots":
+            return True
+        value = self.statement(tokens)
+        return self.scope.is_number(value) or self.scope.shape(value) == "vector"
 
     def _shared_relation(self, subjects: list[Tokens], predicate: Tokens) -> list[Formula]:
         if dotted := read_dotted(self, subjects):
@@ -237,14 +271,6 @@ def _end_of_header(tokens: Tokens) -> int:
     if not commas:
         raise InputError("cannot tell where the range ends", tokens[0].span, "put a colon after it")
     return commas[-1]
-
-
-def _conjuncts(formula: Formula) -> list[Formula]:
-    later: list[Formula] = []
-    while isinstance(formula, Binary) and formula.operator == "and":
-        later.insert(0, formula.right)
-        formula = formula.left
-    return [formula, *later]
 
 
 def _check_not_shared(first: Formula, second: Formula) -> None:

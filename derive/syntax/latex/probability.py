@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Binary, Clause, Formula, Group, Index, Moment, Name, Number
 from derive.syntax.latex.domains import clauses_for, read_variables
 from derive.syntax.latex.ellipses import read_dotted
 from derive.syntax.latex.reader import Reader, ambiguous, call
-from derive.syntax.latex.scope import ungrouped
 from derive.syntax.latex.tokens import (
     OPERATORS,
     RELATIONS,

@@ -14,6 +14,7 @@ from derive.syntax.latex.tokens import Token, Tokens, argument_at, closing, cove
 from derive.syntax.source import InputError, Span
 
 MAX_NESTING = 40
+MAX_WORK = 500_000  # tokens looked at; a few constructs read their parts twice
 
 _T = TypeVar("_T")
 _N = TypeVar("_N", bound=Node)
@@ -56,7 +57,7 @@ class Reader(ABC):
         self.tokens: Tokens = ()
         self.position = 0
         self.end = Token("", whole)  # stands after the last token
-        self.depth = 0
+        self.depth = self.work = 0
         self.open_bar = ""  # the `|` or `\|` that the next one closes
         self.integrals = 0  # how many wait for their differential
         self.spellings: dict[str, str] = {}  # how each name was written
@@ -170,6 +171,9 @@ class Reader(ABC):
 
     def within(self, tokens: Tokens, parse: Callable[[], _T]) -> _T:
         """Reads exactly these tokens, then goes on where it was."""
+        self.work += len(tokens) + 20
+        if self.work > MAX_WORK:
+            raise InputError("the formula is too intricate to read", span_of(tokens))
         outer = self.tokens, self.position, self.end, self.open_bar, self.integrals
         self.end = Token(
             "", tokens[-1].span if tokens else span_of(self.tokens) if self.tokens else self.end.span

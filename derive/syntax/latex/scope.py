@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Literal
 
+from derive.syntax.binding import free_names, ungrouped
 from derive.syntax.formulas import (
     Binary,
     Call,
@@ -14,7 +15,6 @@ from derive.syntax.formulas import (
     Comparison,
     Enumeration,
     Formula,
-    Function,
     Group,
     Index,
     Moment,
@@ -35,28 +35,8 @@ _SHAPES: dict[str, Shape] = {"vector": "vector", "event": "truth", "bool": "trut
 _NUMERIC_CALLS = frozenset({"P", "indicator", "dot", "norm", "abs", "sqrt", "exp", "log", "max", "min"})
 
 
-def binds(node: Node) -> list[str]:
-    if isinstance(node, Function):
-        return list(node.parameters)
-    return [child.name for child in children(node) if isinstance(child, Clause)]
-
-
 def mentions(node: Node, name: str) -> bool:
-    """Whether the name is free in the node."""
-    pending = [node]
-    while pending:
-        current = pending.pop()
-        if isinstance(current, Name) and current.name == name:
-            return True
-        if name not in binds(current):
-            pending.extend(children(current))
-    return False
-
-
-def ungrouped(formula: Formula) -> Formula:
-    while isinstance(formula, Group):
-        formula = formula.inner
-    return formula
+    return name in free_names([node])
 
 
 @dataclass

@@ -8,6 +8,7 @@ from dataclasses import replace
 from derive.syntax.latex import vocabulary as words
 from derive.syntax.latex.reader import ambiguous
 from derive.syntax.latex.tokens import (
+    CONNECTIVES,
     OPERATORS,
     RELATIONS,
     Token,
@@ -120,6 +121,8 @@ def _read(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
         return [], position
     if symbol in words.ANNOTATIONS:
         return [], argument_at(tokens, position)[1]
+    if symbol in words.STACKED:
+        return _stacked(tokens, position, depth)
     if symbol == r"\hspace":
         return [replace(token, text=r"\quad")], argument_at(tokens, position)[1]
     if symbol in words.SIZES and following:
@@ -153,6 +156,25 @@ def _read(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
     return [token], position
 
 
+def _stacked(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
+    """A note on a relation is a reason, unless it changes the relation. On anything else it is a script."""
+    command = tokens[position - 1]
+    note, position = argument_at(tokens, position)
+    base, position = argument_at(tokens, position)
+    base = _normalize(base, depth + 1)
+    if len(base) != 1 or base[0].symbol not in RELATIONS | CONNECTIVES:
+        mark = replace(command, text="_" if command.symbol == r"\underset" else "^")
+        return [*base, mark, *_braced(command, _normalize(note, depth + 1))], position
+    said = "".join(t.text for t in note if t.kind != "symbol" or t.text in ("(", "?", r"\triangle"))
+    if said in ("d", "D", "law", "def", "Delta", r"\triangle", "?"):
+        raise InputError(f"cannot check `{base[0].text}` marked with `{said}`", command.span)
+    return base, position
+
+
+def _braced(command: Token, tokens: Tokens) -> Tokens:
+    return [Token("{", command.span), *tokens, Token("}", command.span)]
+
+
 def _environment(tokens: Tokens, position: int) -> tuple[Tokens, int]:
     """`\\begin` or `\\end`, with the environment's name as its font."""
     token = tokens[position - 1]
@@ -177,7 +199,7 @@ def _in_font(command: Token, body: Tokens) -> Tokens:
         replace(token, kind="word", font=font) if token.kind == "letter" and position == 0 else token
         for position, token in enumerate(body)
     ]
-    return [Token("{", command.span), *marked, Token("}", command.span)]
+    return _braced(command, marked)
 
 
 def _as_prose(tokens: Tokens) -> str:

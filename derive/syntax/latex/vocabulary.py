@@ -13,7 +13,7 @@ def _meanings(spellings: dict[str, str]) -> dict[str, str]:
 
 GREEK = frozenset(
     """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi omicron pi rho sigma tau
-    upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell""".split()  # noqa: SIM905
+    upsilon phi chi psi omega Gamma Delta Theta Lambda Xi Pi Sigma Upsilon Phi Psi Omega ell""".split()
 )
 
 SYNONYMS = _meanings(
@@ -23,10 +23,10 @@ SYNONYMS = _meanings(
         "!=": r"\ne \neq ≠",
         "<": r"\lt",
         ">": r"\gt",
-        "-": "− –",  # noqa: RUF001
-        "*": r"\ast \star ∗",  # noqa: RUF001
+        "-": "− –",
+        "*": r"\ast \star ∗",
         "/": r"\div ÷",
-        "'": r"\prime ′ ’",  # noqa: RUF001
+        "'": r"\prime ′ ’",
         ":": r"\colon",
         "|": r"\vert",
         "[": r"\lbrack",
@@ -34,12 +34,12 @@ SYNONYMS = _meanings(
         r"\{": r"\lbrace",
         r"\}": r"\rbrace",
         r"\|": r"\Vert \parallel ‖ ∥",
-        r"\cdot": r"\times \cdotp · × ⋅",  # noqa: RUF001
+        r"\cdot": r"\times \cdotp · × ⋅",
         r"\dots": r"\ldots \cdots \dotsc \dotsb \dotsm \hdots … ⋯",
         r"\frac": r"\dfrac \tfrac \cfrac \nicefrac \sfrac",
         r"\binom": r"\dbinom \tbinom",
         r"\land": r"\wedge ∧",
-        r"\lor": r"\vee ∨",  # noqa: RUF001
+        r"\lor": r"\vee ∨",
         r"\neg": r"\lnot ¬",
         r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
         r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔",
@@ -47,7 +47,7 @@ SYNONYMS = _meanings(
         r"\downarrow": r"\searrow",
         r"\uparrow": r"\nearrow",
         r"\leftarrow": r"\gets",
-        r"\top": r"\intercal ⊤",  # noqa: RUF001
+        r"\top": r"\intercal ⊤",
         r"\perp": r"\indep ⊥",
         r"\setminus": r"\backslash",
         r"\hat": r"\widehat",
@@ -64,7 +64,7 @@ SYNONYMS = _meanings(
         r"\exists": "∃",
         r"\langle": "⟨",
         r"\rangle": "⟩",
-        r"\cup": "∪",  # noqa: RUF001
+        r"\cup": "∪",
         r"\cap": "∩",
     }
 )
@@ -90,11 +90,12 @@ INVISIBLE = _commands(
     """! displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere allowbreak displaybreak
     mathop mathrel mathbin mathord ensuremath boxed smash mathclap mathstrut strut negthinspace"""
 ) | {"\u200b", "\ufeff"}
-# With their first argument, which is a label, a colour or a note above a relation.
+# With their first argument, which is a label, a colour or a note.
 ANNOTATIONS = _commands(
     """label tag eqref ref cref Cref cite phantom hphantom vphantom vspace color textcolor footnote
-    overset underset stackrel intertext shortintertext"""
+    intertext shortintertext"""
 )
+STACKED = _commands("overset underset stackrel")
 SIZES = _commands("left right middle") | {
     "\\" + size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
@@ -118,6 +119,7 @@ PHRASES = {
     "if and only if": r"\iff",
     "iff": r"\iff",
     "if": r"\if",
+    "else if": r"\if",
     "whenever": r"\if",
     "when": r"\if",
     "otherwise": r"\otherwise",
