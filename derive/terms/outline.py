@@ -157,11 +157,13 @@ class _ResultElaborator:
                 if premises.sound:
                     outline = replace(outline, statement=statement, proof=proof)
                     citable = Citable(outline.name, statement, premises.parameters())
+        # The search for lemmas passes over what is only assumed, unless it is marked.
+        automatic = result.automatic or ("never" if outline.keyword in UNPROVED_KEYWORDS else None)
         using, without = (self._resolved(names, faults) for names in (result.using, result.without))
         if result.claim or result.restates or faults.errors:
             errors = tuple(sorted(faults.errors, key=lambda error: (error.span.line, error.span.column)))
             self.outlines.append(
-                replace(outline, using=using, without=without, automatic=result.automatic, errors=errors)
+                replace(outline, using=using, without=without, automatic=automatic, errors=errors)
             )
         self.catalogue.own.setdefault(
             result.name, "it is stated to be false" if outline.keyword == "false" else citable
