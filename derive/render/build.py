@@ -68,7 +68,7 @@ def _require_proved(catalogue: Catalogue) -> None:
         raise InputError(f"the sheet is not built: {errors[0].message}", errors[0].span, advice)
     for known in catalogue.own:
         verdict = known.report.verdict if known.report else "not checked"
-        if (known.states_something or known.report) and verdict not in ("proved", "tested"):
+        if known.needs_verdict and verdict not in ("proved", "tested"):
             raise InputError(
                 f"the sheet is not built: `{known.result.name}` is {verdict}", known.result.span, advice
             )

@@ -62,6 +62,11 @@ class Known:
         return self.result.claim is not None or self.result.restates is not None
 
     @property
+    def needs_verdict(self) -> bool:
+        """All but prose and shared settings; a claim that could not be read is neither."""
+        return self.states_something or self.report is not None or bool(self.result.errors)
+
+    @property
     def is_foundation(self) -> bool:
         return self.source.module == LIBRARY and self.genre in ("axiom", "definition")
 

@@ -19,7 +19,8 @@ _CHECKING = (
 )
 _CONVENTIONS = (
     "Whatever stands under `E` or `P` is taken to be measurable, in the statements and in "
-    "the proofs that they rest on. Elsewhere, a statement about random variables holds almost surely. "
+    "the proofs that they rest on. Elsewhere, a statement about random variables holds almost surely, "
+    "and for each value separately of a variable that ranges over the reals or over an arbitrary set. "
     "A statement also says that all its terms are defined, and so that its expectations are finite. "
     "The body of a sum, a supremum or the like ends at the next plus or minus sign outside brackets. "
     "The natural numbers start at 0, and logarithms are natural."
@@ -37,7 +38,7 @@ def closing(catalogue: Catalogue, solutions: bool, linked: bool) -> list[Block]:
         Paragraph((_CHECKING,), "What was checked"),
         Paragraph(english.marked_up(_CONVENTIONS), "Conventions"),
     ]
-    claims = [known for known in catalogue.own if known.states_something]
+    claims = [known for known in catalogue.own if known.needs_verdict]
     if doubtful := [_doubt(known, catalogue) for known in claims if mark_of(known.report)]:
         blocks += [Paragraph(("These results are not proved.",), "Exceptions"), Items(tuple(doubtful))]
     if not solutions:

@@ -11,7 +11,7 @@ from derive.render import evidence, glossary
 from derive.render.catalogue import Catalogue, Known, place
 from derive.render.closing import closing
 from derive.render.document import Block, Document, Entry, Paragraph
-from derive.render.english import English, capitalised, listing
+from derive.render.english import English, capitalised, conjuncts, listing
 from derive.render.layout import Flow
 from derive.render.proof import ProofWriter
 from derive.render.reasons import Citations
@@ -20,7 +20,7 @@ from derive.render.sheet import CheckedFile
 from derive.render.statement import Surroundings, write_claim, write_definitions, write_setting
 from derive.syntax.formulas import Node
 from derive.syntax.printing.names import Scope
-from derive.syntax.proofs import Define, Hidden, Notation, Result, Text
+from derive.syntax.proofs import Define, Given, Hidden, Notation, Result, Text
 
 
 def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linked: bool = False) -> Document:
@@ -29,6 +29,9 @@ def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linke
     title = file.header.get("title") or capitalised(Path(file.path).stem)
     course, author, date = (file.header.get(key, "") for key in ("course", "author", "date"))
     document = Document(title, course, author, date, solutions, draft)
+    document.body += [
+        Paragraph((f"Line {fault.span.line}: {fault.message}",), "Error") for fault in file.errors
+    ]
     for is_result, group in groupby(file.items, lambda item: isinstance(item, Result)):
         items = list(group)
         if is_result:
@@ -109,7 +112,7 @@ class _Composer:
         word = "" if result.keyword == "part" else known.word
         entry = Entry(word, known.number, result.title or original.result.title or "", known.anchor)
         entry.points = result.points or ""
-        entry.mark = evidence.mark_of(known.report) if known.states_something else ""
+        entry.mark = evidence.mark_of(known.report) if known.needs_verdict else ""
         around, unwritten = outer, [result]
         if original is not known:
             # It was proved in its own setting and with its own names, so that is what must be shown.
@@ -150,7 +153,8 @@ class _Composer:
             flow.say(around.english.prose(question))
         if claim:
             has_setting = any(not isinstance(item, Notation) for item in around.setting)
-            write_claim(_opening(genre, has_setting, question is not None), claim, around, flow)
+            parts = [claim] if genre == "false" else conjuncts(claim)  # it is their conjunction that fails
+            write_claim(_opening(genre, has_setting, question is not None), parts, around, flow)
         self.explain([*around.recalled, *roots], around.english, flow)
         return around
 
@@ -186,11 +190,17 @@ class _Composer:
     def quotation(self, known: Known) -> Entry:
         """The statement of a result from another file."""
         original = self.catalogue.restated(known) or known
-        stated = [replace(result, proof=None, parts=()) for result in original.lineage]
+        stated = list(map(_bare_statement, original.lineage))
         around, flow = Surroundings(self.english(stated, original.source), known.anchor), Flow()
         self.statement(stated, original.source, "theorem", None, around, flow)
         mark = evidence.mark_of(known.report) if known.report and not known.is_foundation else ""
         return Entry("", "", known.heading, known.anchor, mark=mark, statement=flow.blocks)
+
+
+def _bare_statement(result: Result) -> Result:
+    """Without its proof, nothing cites its hypotheses, so they need no tags."""
+    setting = tuple(replace(item, name=None) if isinstance(item, Given) else item for item in result.setting)
+    return replace(result, setting=setting, proof=None, parts=())
 
 
 def _opening(genre: str, has_setting: bool, follows_question: bool) -> str:

@@ -17,7 +17,7 @@ from derive.syntax.printing.boxes import Box, Gap, Glyph, Phrase, Row, atoms, jo
 from derive.syntax.printing.linear import DRAWN_FROM, Level
 from derive.syntax.printing.lines import broken, width
 from derive.syntax.printing.names import Scope
-from derive.syntax.printing.operators import quantified
+from derive.syntax.printing.operators import quantified, with_or_such_that
 from derive.syntax.printing.typeset import Size, Typesetter, successor
 from derive.syntax.proofs import Declaration, Define, Draw, Kind, Text
 from derive.syntax.source import InputError
@@ -136,14 +136,12 @@ class English:
                     opening = [Phrase(", almost surely")] * len(surely)
                     return row(Phrase("for all "), ranges, *opening, Phrase(": "), piece.box)
                 return row(piece.box, *surely, Phrase(", for all " if surely else " for all "), ranges)
-            case tree.Call(tree.Name("any"), (body,), (clause,)) if not surely:
-                witness = quantified(setter, clause)
-                return row(Phrase("there is "), witness, Phrase(" such that "), setter.box(body))
-            case tree.Binary("implies", premise, conclusion) if not surely:
-                first, second = setter.box(premise, Level.OR), self.fact(conclusion, setter)
-                if isinstance(conclusion, tree.Binary) and conclusion.operator == "iff":
-                    second = setter.box(conclusion, Level.OR)
-                return row(Phrase("if "), first, Phrase(", then "), second)
+            case tree.Call(tree.Name("any"), (body,), (clause,)) if not surely or not _is_countable(clause):
+                claim = self.fact(body, setter, random - {clause.name})
+                return row(Phrase("there is "), quantified(setter, clause), Phrase(" such that "), claim)
+            case tree.Binary("implies", premise, conclusion) if not is_random(premise, random):
+                consequence = self.fact(conclusion, setter, random)
+                return row(Phrase("if "), setter.box(premise, Level.OR), Phrase(", then "), consequence)
         piece = setter.piece(formula)
         if surely and piece.level <= Level.AND:
             return row(Phrase("almost surely, "), piece.box)
@@ -176,6 +174,10 @@ class English:
                 for position, (subject, noun) in enumerate(phrases[start : start + size])
             ]
             sentences += [" Let " if start else "Let ", *series(clauses), "."]
+        for draw in declared:
+            if isinstance(draw, Draw):
+                sentences += [" Expectations and probabilities are over ", Math(self.text.name(draw.name))]
+                sentences.append(" unless they name another draw.")
         return tuple(sentences)
 
     def _declared(self, group: Sequence[Declaration]) -> tuple[Inline, Inline]:
@@ -243,7 +245,14 @@ class English:
             else:
                 domain = (" indexed by ", Math(self._domain(kind))) if kind.arguments else ()
                 phrases.append((*inline(names), " (", *self._noun(kind, True), *domain, ")"))
-        return (*listing(phrases), *((" with ", *self.math(condition)) if condition else ()))
+        if condition is None:
+            return listing(phrases)
+        return (*listing(phrases), with_or_such_that(self.text.box(condition)), *self.math(condition))
+
+
+def _is_countable(clause: tree.Clause) -> bool:
+    """Only such a quantifier stands inside "almost surely"."""
+    return isinstance(clause.domain, tree.Range) or clause.domain in (tree.Name("int"), tree.Name("nat"))
 
 
 def _ranges(clauses: Sequence[tree.Clause], setter: Typesetter) -> Box:

@@ -15,10 +15,12 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
 from derive.render.document import Math, Reference
+from derive.syntax.printing.lines import width
 from derive.syntax.printing.notations import LATEX, MATHML, TYPST, Notation
 from derive.syntax.source import InputError, Span
 
 LONGEST_WORD = 30  # characters; a longer one may break anywhere, so that it cannot leave the page
+WIDEST_INLINE = 30.0  # in em; a wider formula that cannot break is shrunk
 _BREAK = "\N{ZERO WIDTH SPACE}"
 
 _LATEX_ASCII = {
@@ -28,6 +30,8 @@ _LATEX_ASCII = {
     "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", '"': r"\textquotedbl{}",
     "`": r"\textasciigrave{}", _BREAK: r"\hspace{0pt}",
 }  # fmt: skip
+# pylatexenc spells these with commands that fail in text with the T1 encoding.
+_MISSPELLED = frozenset([0x195, 0x259, 0x25B, 0x294, 0x29E, 0x390, 0x3D2, 0x2060, 0x266D, 0x266E, 0x266F])
 
 
 def _tidy(text: str) -> str:
@@ -46,7 +50,7 @@ def _latex_character(character: str) -> str:
 
     code = f"{{[U+{ord(character):04X}]}}"
     spelling: str | None = get_builtin_uni2latex_dict().get(ord(character))
-    if spelling is None or re.search(r"\\(fontencoding|CYR|cyr)", spelling):
+    if spelling is None or ord(character) in _MISSPELLED or re.search(r"\\(fontencoding|CYR|cyr)", spelling):
         simpler = unicodedata.normalize("NFKC", character)
         return "".join(map(_latex_character, simpler)) if simpler != character else code
     # Which commands exist depends on the packages of the template, so TeX itself has to ask.
@@ -76,12 +80,16 @@ class Format:
     notation: Notation
     inline_math: str
     displayed_math: str
+    shrunk: str
     reference: str
 
     def written(self, value: object) -> Markup:
         match value:
             case Markup():
                 return value
+            case Math(box, False) if (scale := WIDEST_INLINE / width(box)) < 1:
+                formula = self.inline_math.format(self.notation.spell(box))
+                return Markup(self.shrunk.format(scale=f"{scale:.3f}", formula=formula))
             case Math(box, displayed):
                 return Markup(
                     (self.displayed_math if displayed else self.inline_math).format(self.notation.spell(box))
@@ -93,15 +101,32 @@ class Format:
         return Markup(self.text("" if value is None else str(value)))
 
 
-TEX = Format("tex", latex_text, LATEX, "${}$", r"$\displaystyle {{}}{}$", r"\hyperlink{{{anchor}}}{{{text}}}")
-TYP = Format("typ", typst_text, TYPST, "${}$", "$display(zws {})$", "#link(<{anchor}>)[{text}];")
+TEX = Format(
+    "tex",
+    latex_text,
+    LATEX,
+    inline_math="${}$",
+    displayed_math=r"$\displaystyle {{}}{}$",
+    shrunk=r"\scalebox{{{scale}}}{{{formula}}}",
+    reference=r"\hyperlink{{{anchor}}}{{{text}}}",
+)
+TYP = Format(
+    "typ",
+    typst_text,
+    TYPST,
+    inline_math="${}$",
+    displayed_math="$display(#box();{})$",
+    shrunk="#text({scale}em)[{formula}];",
+    reference="#link(<{anchor}>)[{text}];",
+)
 HTML = Format(
     "html",
     html_text,
     MATHML,
-    "<math>{}</math>",
-    '<math displaystyle="true">{}</math>',
-    '<a href="#{anchor}">{text}</a>',
+    inline_math="<math>{}</math>",
+    displayed_math='<math displaystyle="true">{}</math>',
+    shrunk='<span style="font-size: {scale}em">{formula}</span>',
+    reference='<a href="#{anchor}">{text}</a>',
 )
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from derive.render import evidence
 from derive.render.catalogue import Place, place
@@ -15,7 +15,7 @@ from derive.render.statement import write_definitions
 from derive.report import LineReport
 from derive.syntax import proofs as script
 from derive.syntax.binding import free_names, ungrouped
-from derive.syntax.formulas import Binary, Comparison, Formula, Name, Node, Number
+from derive.syntax.formulas import Binary, Clause, Comparison, Formula, Name, Node, Number, Range
 from derive.syntax.printing.boxes import relation, row
 from derive.syntax.printing.linear import RELATIONS, Level
 from derive.syntax.walk import descendants
@@ -31,6 +31,7 @@ class ProofWriter:
     proved: bool  # whether every line holds, those without a report of their own too
     equation_numbers: Iterator[int]
     cited: frozenset[str] = frozenset()  # the local facts that need a number
+    lower_ends: dict[str, Formula] = field(default_factory=dict)  # of the enclosing fact's variables
 
     def write(self, result: script.Result, facts: Facts, flow: Flow) -> None:
         optimised = [node.fact for node in descendants(result) if isinstance(node, script.Optimize)]
@@ -169,7 +170,8 @@ class ProofWriter:
         elif have.formula and have.proof:
             mark = Step((), mark=evidence.mark_of(line) if line else "")
             self.formula(have.formula, self.numbered(have.name, mark, facts), flow)
-            self.nested(("Proof.",), have.proof, before, flow, line, "this")
+            inner = replace(self, lower_ends=_lower_ends(have))
+            inner.nested(("Proof.",), have.proof, before, flow, line, "this")
         elif have.formula:
             step = self.step(line, have.reasons, before)
             self.formula(have.formula, self.numbered(have.name, step, facts), flow)
@@ -189,18 +191,16 @@ class ProofWriter:
         flow.blocks.append(Nested(heading, tuple(inner.blocks)))
 
     def induction(self, induction: script.Induction, facts: Facts, flow: Flow) -> None:
-        variable = self.english.math(Name(induction.variable))
-        before = self.english.math(Binary("-", Name(induction.variable), Number("1")))
+        name = Name(induction.variable)
+        variable, before = self.english.math(name), self.english.math(Binary("-", name, Number("1")))
         flow.say(("We use induction on ", *variable, "."))
         base, step = (self.report(Node(span=span)) for span in (induction.base_span, induction.step_span))
-        self.nested(("Base case.",), induction.base, facts, flow, base, "this")
-        assumption = (
-            "Let ",
-            *variable,
-            " be above its least value, and assume the statement for ",
-            *before,
-            ".",
-        )
+        if least := self.lower_ends.get(induction.variable):
+            start, above = (self.english.math(Comparison((name, least), (sign,))) for sign in "=>")
+        else:
+            start, above = ("the least ", *variable), (*variable, " be above its least value")
+        self.nested(("Base case: ", *start, "."), induction.base, facts, flow, base, "this")
+        assumption = ("Let ", *above, ", and assume the statement for ", *before, ".")
         inside = {**facts, "previous": ("the induction hypothesis",)}
         self.nested(("Inductive step.",), induction.step, inside, flow, step, "the step", assumption)
         if (line := self.report(induction)) and line.verdict != "proved":
@@ -241,3 +241,14 @@ class ProofWriter:
                     else f"{subject} is immediate.",
                 )
             )
+
+
+def _lower_ends(have: script.Have) -> dict[str, Formula]:
+    ends: dict[str, Formula] = {}
+    for variable in () if have.condition else have.variables:
+        match variable:
+            case Clause(name, Range(low), condition=None):
+                ends[name] = low
+            case Clause(name, Name("nat"), condition=None) | script.Declaration(name, script.Kind("nat")):
+                ends[name] = Number("0")
+    return ends

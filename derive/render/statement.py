@@ -11,7 +11,7 @@ from derive.render.english import English, conjuncts, inline, is_wordy, punctuat
 from derive.render.layout import Flow
 from derive.render.scopes import is_random
 from derive.syntax.formulas import Formula
-from derive.syntax.printing.boxes import Box, Phrase, atoms
+from derive.syntax.printing.boxes import Box, Phrase, atoms, row
 from derive.syntax.printing.lines import width
 from derive.syntax.proofs import Declaration, Define, Draw, Given, Let, Notation, Setting
 
@@ -101,8 +101,8 @@ def write_definitions(opening: str, defines: Sequence[Define], english: English,
         _show_all([english.definition(define, english.display) for define in defines], flow)
 
 
-def write_claim(opening: str, claim: Formula, around: Surroundings, flow: Flow) -> None:
-    english, parts = around.english, conjuncts(claim)
+def write_claim(opening: str, parts: Sequence[Formula], around: Surroundings, flow: Flow) -> None:
+    english = around.english
     small = [english.fact(part, english.text, around.random) for part in parts]
     if len(parts) == 1 and is_wordy(small[0]) or sum(map(width, small)) <= SHORT_FORMULA:
         flow.say((f"{opening} ", *series(list(map(inline, small))), "."))
@@ -112,5 +112,7 @@ def write_claim(opening: str, claim: Formula, around: Surroundings, flow: Flow) 
 
 
 def _show_all(boxes: Sequence[Box], flow: Flow) -> None:
-    ends = [","] * (len(boxes) - 1) + ["."]
-    flow.show([(punctuated(box, end), Step(())) for box, end in zip(boxes, ends, strict=True)], centred=True)
+    ended = [punctuated(box, ",") for box in boxes[:-1]] + [punctuated(boxes[-1], ".")]
+    if len(ended) > 1:
+        ended[-2] = row(ended[-2], Phrase(" and"))
+    flow.show([(box, Step(())) for box in ended], centred=True)

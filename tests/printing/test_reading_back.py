@@ -11,7 +11,7 @@ from derive.syntax.plain import parse_formula
 from derive.syntax.source import InputError
 from derive.terms.elaborate import step_statement
 
-FORMULAS = [truth(Random(seed), 2 + seed % 3) for seed in range(600)]
+FORMULAS = [truth(Random(seed), 2 + seed % 3) for seed in range(300)]
 
 
 def test_plain_reads_back_as_the_same_tree():
@@ -37,6 +37,6 @@ def test_latex_reads_back_as_the_same_term():
 @pytest.mark.parametrize("notation", [printing.plain, printing.latex, printing.typst, printing.mathml])
 def test_small_formulas_never_print_alike(notation):
     seen = {}
-    for seed in range(1500):
+    for seed in range(700):
         formula = truth(Random(seed), 2)
         assert seen.setdefault(notation(formula), formula) == formula

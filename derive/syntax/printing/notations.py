@@ -22,6 +22,7 @@ class Notation:
     forms: Mapping[str, str]
     symbols: Mapping[str, str] = field(default_factory=dict)
     escape: Callable[[str], str] = str
+    name: Callable[[str], str] | None = None  # for a name of several letters, if not `escape`
     letter: Callable[[boxes.Letter], str] = lambda letter: letter.character
     separator: str = ""
 
@@ -36,10 +37,10 @@ class Notation:
                 return self.letter(box)
             case boxes.Digits(text):
                 return form("digits", text)
-            case boxes.Word(text, operator):
-                return self.symbols.get(f"word {text}" * operator) or form(
-                    "operator word" if operator else "word", self.escape(text)
-                )
+            case boxes.Word(text, operator=True):
+                return self.symbols.get(f"word {text}") or form("operator word", self.escape(text))
+            case boxes.Word(text):
+                return form("word", (self.name or self.escape)(text))
             case boxes.Phrase(text):
                 return form("phrase", self.escape(text))
             case boxes.Gap():
@@ -129,7 +130,7 @@ LATEX = Notation(
     symbols={
         "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "⟹": r"\implies", "⟺": r"\iff",
         "↦": r"\mapsto", "←": r"\leftarrow", "→": r"\to", "…": r"\dots", "∞": r"\infty", "¬": r"\neg",
-        "∀": r"\forall", "∃": r"\exists", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "⋅": r"\cdot",
+        "∉": r"\notin", "∀": r"\forall", "∃": r"\exists", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "⋅": r"\cdot",
         "\N{MULTIPLICATION SIGN}": r"\times", "\N{DIVIDES}": r"\mid", MINUS: "-", DRAWN_FROM: r"\sim",
         PRIME.character: r"\prime", STAR.character: "*", "punctuation :": r"\colon",
         "{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle",
@@ -147,7 +148,7 @@ _TYPST_FONTS = {"italic": "{}", "cal": "cal({})", "bold": "bold(upright({}))", "
 
 TYPST = Notation(
     forms={
-        "word": '#h(0pt) class("normal", op("{}")) #h(0pt)',
+        "word": "upright({})",
         "operator word": 'op("{}")',
         "phrase": '#h(0pt) #text("{}") #h(0pt)',
         "gap": "thin",
@@ -180,6 +181,7 @@ TYPST = Notation(
         # Typst rounds up to the next size that its font has.
         **{f"size {size}": f"{0.9 * height:.2f}em" for size, height in enumerate(BRACKET_HEIGHTS)},
     },
+    name=lambda text: " ".join(text).replace("_", r"\_"),  # a string would be spaced like a word of prose
     letter=lambda letter: _TYPST_FONTS[letter.font].format(letter.character),
     separator=" ",
 )
@@ -210,7 +212,8 @@ MATHML = Notation(
     forms={
         "row": "<mrow>{}</mrow>",
         "ordinary": '<mo lspace="0" rspace="0" stretchy="false">{}</mo>',
-        **dict.fromkeys(("operator", "relation"), '<mo form="infix" stretchy="false">{}</mo>'),
+        "operator": '<mo form="infix" lspace="0.22em" rspace="0.22em">{}</mo>',
+        "relation": '<mo form="infix" lspace="0.28em" rspace="0.28em" stretchy="false">{}</mo>',
         "punctuation": '<mo lspace="0" rspace="0.2em">{}</mo>',
         "large": "<mo>{}</mo>",
         "digits": "<mn>{}</mn>",

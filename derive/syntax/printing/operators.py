@@ -18,6 +18,7 @@ from derive.syntax.printing.boxes import (
     Root,
     Script,
     Word,
+    atoms,
     attach,
     joined,
     relation,
@@ -170,7 +171,13 @@ def quantified(setter: Typesetter, clause: tree.Clause) -> Box:
     membership = setter.inline.membership(clause)
     if clause.condition is None:
         return membership
-    return row(membership, Phrase(" with "), setter.inline.box(clause.condition, Level.IFF))
+    condition = setter.inline.box(clause.condition, Level.IFF)
+    return row(membership, Phrase(with_or_such_that(condition)), condition)
+
+
+def with_or_such_that(condition: Box) -> str:
+    has_verb = any(isinstance(atom, Phrase) and " is " in atom.text for atom in atoms(condition))
+    return " such that " if has_verb else " with "
 
 
 def _ranging(setter: Typesetter, sign: Box, clause: tree.Clause) -> Box:

@@ -91,9 +91,16 @@ class Typesetter(Printer):
         return inner if isinstance(inner.box, Fraction) else self.bracketed(inner)
 
     def unary(self, unary: tree.Unary) -> Piece:
-        if unary.operator == "not":
-            return Piece(row(Glyph("¬"), self.box(unary.operand, Level.ATOM)), Level.NOT)
-        return super().unary(unary)
+        if unary.operator != "not":
+            return super().unary(unary)
+        if (
+            self.scope
+            and isinstance(member := ungrouped(unary.operand), tree.Binary)
+            and member.operator == "in"
+        ):
+            sides = self.box(member.left, Level.SUM), self.box(member.right, Level.RANGE)
+            return Piece(joined(sides, relation("∉")), Level.RELATION)
+        return Piece(row(Glyph("¬"), self.box(unary.operand, Level.ATOM)), Level.NOT)
 
     def binary(self, binary: tree.Binary) -> Piece:
         match binary.operator:
