@@ -144,6 +144,7 @@ def test_two_readings_are_refused(latex):
         (r"\sum_t (a_t - a_{t+1})", "not clear where `t` ranges"),
         (r"\sum_{i=1} a_i", "cannot read this range"),
         (r"\int_0^1 x \, dF(x)", "measure"),
+        (r"X \le Y \text{ are bounded}", "are bounded"),
         (r"\int x \,dx", "both of its ends"),
         (r"\mathbb{E}_X[XY]", "only some"),
         (r"\mathbb{E}[X \mid Y > 0]", "given an event"),

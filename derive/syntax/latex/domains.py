@@ -19,6 +19,7 @@ from derive.syntax.formulas import (
     Number,
     Range,
     Subset,
+    Unary,
 )
 from derive.syntax.latex.names import join_letters, read_plain_name
 from derive.syntax.latex.reader import Reader, ambiguous, joined
@@ -255,10 +256,11 @@ def read_braces(reader: Reader, inner: Tokens, span: Span) -> Formula:
     items = split(inner, {","})
     if find(inner, RELATIONS):
         return Group(reader.statement(inner), span=span)
+    if len(inner) == 2 and inner[0].symbol == r"\pm":
+        size = reader.value(inner[1:])
+        return Enumeration((Unary("-", size, span=span), size), span=span)
     if len(items) == 1 and not find(inner, {r"\dots"}):
         return Group(reader.value(inner), span=span)
-    if [item[0].symbol for item in items if item] == [r"\pm"]:
-        raise InputError(r"cannot read `\pm`", span, r"write `\{-1, 1\}`")
     return _listed_range(reader, items, span)
 
 

@@ -33,7 +33,7 @@ _CITATION = re.compile(r"\W*(by|since|because|using|from|due to|via|see|cf)\b", 
 # Such prose limits the claim, so it cannot be passed over as a reason.
 _QUALIFIER = re.compile(
     r"^\W*(if|for|when(ever)?|where|provided|unless|assuming|otherwise"
-    r"|as|on|in|up to|eventually|does|fails)\b"
+    r"|is|are|has|as|on|in|up to|eventually|does|fails)\b"
     r"|\bw\.?h?\.?p\b|\bwith (\w+ )?prob",
     re.IGNORECASE,
 )

@@ -36,6 +36,7 @@ from derive.syntax.latex.tokens import (
     spelled,
     split,
 )
+from derive.syntax.latex.vocabulary import PROPERTIES
 from derive.syntax.source import InputError
 
 _QUANTIFIERS = {r"\forall": "all", r"\exists": "any"}
@@ -48,7 +49,7 @@ _STRUCTURE = _JOINTS | RELATIONS | {*_QUANTIFIERS, *_EVENT_OPERATORS, ",", ";", 
 
 class Logic(Arithmetic):
     def statement(self, tokens: Tokens) -> Formula:
-        if not find(tokens, _STRUCTURE):
+        if not find(tokens, _STRUCTURE) and not (tokens and tokens[-1].kind == "text"):
             return self.within(tokens, self.expression)
         with self.nested():
             return replace(self._structure(tokens), span=span_of(tokens))
@@ -56,6 +57,8 @@ class Logic(Arithmetic):
     def _structure(self, tokens: Tokens) -> Formula:
         if tokens[0].symbol in _QUANTIFIERS:
             return self._quantified_before(tokens)
+        if tokens[-1].kind == "text" and (name := PROPERTIES.get(tokens[-1].text.strip(" ."))):
+            return self._property(name, split(tokens[:-1], {",", r"\land"}))
         arrows = find(tokens, {r"\mapsto"})
         if arrows and not find(tokens[: arrows[0]], _STRUCTURE):
             return self._function(tokens[: arrows[0]], tokens[arrows[0] + 1 :])
@@ -82,6 +85,13 @@ class Logic(Arithmetic):
         if tokens[0].symbol == r"\neg":
             return Unary("not", self.statement(tokens[1:]))
         return self._relation(tokens)
+
+    def _property(self, name: str, subjects: list[Tokens]) -> Formula:
+        """`f \\text{ is convex}`, or `X_1, \\dots, X_n \\text{ are independent}`."""
+        dotted = read_dotted(self, subjects)
+        if dotted is None:
+            return call(name, *(self.value(subject) for subject in subjects if subject))
+        return call(name, dotted[0], clauses=(dotted[1],))
 
     def _range_after_comma(self, tokens: Tokens) -> int | None:
         """Where `, i = 1, \\dots, n` or `, i \\in [n]` follows a statement about `i`."""

@@ -12,6 +12,7 @@ from derive.syntax.latex.tokens import (
     RELATIONS,
     Token,
     Tokens,
+    argument_at,
     enclosed,
     find,
     span_of,
@@ -22,7 +23,7 @@ from derive.syntax.source import InputError
 
 BRACKETS = ("(", "[", r"\{")
 _OPERATORS = {"E": "E", "P": "P", "Pr": "P", "Prob": "P", "Var": "Var", "var": "Var", "V": "Var"}
-_OPERATORS |= {"Cov": "Cov", "cov": "Cov", "1": "indicator", "I": "indicator"}
+_OPERATORS |= {"Cov": "Cov", "cov": "Cov", "1": "indicator", "I": "indicator", "chi": "indicator"}
 _LAWS = {"N": "normal", "Normal": "normal", "Bernoulli": "bernoulli", "Bern": "bernoulli", "Ber": "bernoulli"}
 _LAWS |= {"Rademacher": "rademacher", "Rad": "rademacher"}
 
@@ -39,7 +40,11 @@ def operator_at(reader: Reader) -> str:
         return operator if token.kind == "word" and token.text in "EP" and following in BRACKETS else ""
     if token.kind == "word":
         return operator
-    if token.text == "I":
+    if operator == "indicator" and following == "_":
+        below = argument_at(reader.tokens, reader.position + 2)[0]
+        events = [part for part in below if reader.scope.word(Name(part.text)) == "event"]
+        return operator if events or any(part.symbol in RELATIONS for part in below) else ""
+    if operator == "indicator":
         return operator if following in BRACKETS and _holds_relation(reader) else ""
     operand = reader.peek(1)
     random = operand.kind == "letter" and reader.scope.word(Name(operand.text)) == "random"

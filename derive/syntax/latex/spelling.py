@@ -91,6 +91,8 @@ def _append(result: list[Token], token: Token) -> None:
         result[-1] = replace(token, text=_NEGATED[token.text])
     elif tail[-1:] == ["!"] and token.symbol == "=" and result[-1].gap and not token.gap:
         raise ambiguous("a factorial before `=`", "unequal", result[-1].span, r"write `\ne`")
+    elif (token.kind, token.text) == ("word", "ar") and result and result[-1].text == "V":
+        result[-1] = replace(result[-1], text="Var", kind="word", font="roman")  # `\mathbb{V}\mathrm{ar}`
     elif tail == [".", "."] and token.symbol == ".":
         result[-2:] = [replace(token, text=r"\dots")]
     elif tail[-1:] == [r"\perp"] and token.symbol == r"\perp":

@@ -100,6 +100,15 @@ SIZES = _commands("left right middle") | {
     "\\" + size + side for size in ("big", "Big", "bigg", "Bigg") for side in ("", "l", "r", "m")
 }
 
+# Prose that ends a statement, and the property that it claims.
+PROPERTIES = {
+    "is convex": "convex",
+    "is concave": "concave",
+    "is increasing": "increasing",
+    "is nondecreasing": "increasing",
+    "are independent": "independent",
+}
+
 # Words of prose that are part of the formula.
 PHRASES = {
     "for all": r"\forall",
