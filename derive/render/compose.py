@@ -171,7 +171,9 @@ class _Composer:
             entry.proof_heading = "Solution" if known.genre == "exercise" else "Proof"
             visible = [item for item in proof if not isinstance(item, Hidden | Text)]
             around = self.recall(visible, original.source, around, flow)
-            lines = {place(line): line for line in report.lines} if report else {}
+            # Where one place has several reports, a failure must be the one that shows.
+            worst_last = sorted(report.lines if report else (), key=lambda line: line.verdict != "proved")
+            lines = {place(line): line for line in worst_last}
             proved = report is not None and report.verdict in ("proved", "tested")
             writer = ProofWriter(around.english, self.citations, lines, proved, self.equation_numbers)
             writer.write(original.result, around.facts, flow)

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from derive.render.document import Block, Inline, Paragraph, Plot, Table
-from derive.render.english import English, listing, series
+from derive.render.english import English, inline, listing, series
 from derive.report import Counterexample, LineReport, ResultReport
+from derive.syntax.formulas import Enumeration, Function, Name
+from derive.syntax.printing.boxes import relation, row
+from derive.syntax.printing.linear import Level
 
 UNCHECKED = "not checked"
 _MARKS = {
@@ -27,31 +30,59 @@ def mark_of(report: LineReport | ResultReport | None) -> str:
 
 
 def counterexample(model: Counterexample, english: English) -> list[Block]:
-    def equation(left: str, right: str) -> Inline:
-        joint = english.reported(f"{left} = {right}")
-        is_formula = joint != (f"{left} = {right}",) and right not in ("true", "false")
-        return joint if is_formula else (*english.reported(left), " is ", *english.reported(right))
-
-    blocks: list[Block] = []
-    values = [equation(name, value) for name, value in model.values.items()]
-    if model.outcomes:
-        opening = ("Take ", *listing(values, ", "), ", and") if values else ("Take",)
-        blocks += [Paragraph((*opening, " these outcomes.")), *_outcomes(model.outcomes, english)]
-    outcome: list[Inline] = [equation(side, value) for side, value in model.sides]
+    values = [_equation(name, value, english) for name, value in model.values.items()]
+    results = [_equation(side, value, english) for side, value in model.sides if side != value]
     if model.undefined:
-        outcome.append((*english.reported(model.undefined), " is undefined"))
-    choice = ("Take ", *listing(values), ". ") if values and not model.outcomes else ()
-    consequence = ("Then " if values or model.outcomes else "Here ", *series(outcome), ".") if outcome else ()
-    return [*blocks, Paragraph((*choice, *consequence))] if choice or consequence else blocks
+        results.append((*english.reported(model.undefined), " is undefined"))
+    consequence = ("Then " if values or model.outcomes else "Here ", *series(results), ".") if results else ()
+    if len(model.outcomes) > 1:
+        opening = ("Suppose that ", *series(values), ", with") if values else ("Take",)
+        tables = _outcomes(model.outcomes, english)
+        return [
+            Paragraph((*opening, " these outcomes.")),
+            *tables,
+            *([Paragraph(consequence)] * bool(results)),
+        ]
+    for outcome in model.outcomes:
+        certain = [
+            _equation(name, value, english) for name, value in outcome.items() if name != "probability"
+        ]
+        values.append(("with probability 1, ", *listing(certain)))
+    choice = ("Suppose that ", *series(values), ". ") if values else ()
+    return [Paragraph((*choice, *consequence))] if choice or consequence else []
+
+
+def _equation(subject: str, value: str, english: English) -> Inline:
+    """A value is a formula, `~` and a rounded one, a tuple, a table of `x -> y`, or else words."""
+    setter, start = english.text, english.reported(subject)
+    is_tuple = value.startswith("(") and value.endswith(")")
+    match english.parsed(value.removeprefix("~")) or english.parsed(
+        f"{{{value[1:-1] if is_tuple else value}}}"
+    ):
+        case None | Name("true" | "false"):
+            return (*start, " is ", value)
+        case Enumeration(members) if is_tuple:
+            ending = row(relation("="), setter.fence("(", setter.listed(members), ")"))
+        case Enumeration(members) if not value.startswith("{"):
+            return (*start, " maps ", *listing(list(map(english.math, members)), ", "))
+        case Function() as rule:
+            return (*start, " maps ", *english.math(rule))
+        case formula:
+            ending = row(relation("≈" if value.startswith("~") else "="), setter.box(formula))
+    left = english.parsed(subject)
+    return inline(row(setter.box(left, Level.SUM), ending)) if left else (subject, " ", *inline(ending))
 
 
 def _outcomes(rows: Sequence[dict[str, str]], english: English) -> list[Table]:
-    names = [name for name in dict.fromkeys(name for row in rows for name in row) if name != "probability"]
+    names = [
+        name for name in dict.fromkeys(name for entry in rows for name in entry) if name != "probability"
+    ]
     tables = []
     for start in range(0, max(len(names), 1), _WIDEST_TABLE - 1):
         columns = names[start : start + _WIDEST_TABLE - 1]
         cells = (
-            tuple(english.reported(row.get(name, "")) for name in ("probability", *columns)) for row in rows
+            tuple(english.reported(entry.get(name, "")) for name in ("probability", *columns))
+            for entry in rows
         )
         tables.append(Table((("probability",), *map(english.reported, columns)), tuple(cells)))
     return tables

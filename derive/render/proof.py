@@ -225,7 +225,9 @@ class ProofWriter:
         self, goal: LineReport | None, written: Sequence[script.Reason], facts: Facts, flow: Flow, name: str
     ) -> None:
         subject = name.capitalize()
-        if goal and goal.verdict != "proved" or goal is None and not self.proved:
+        if goal is None and not self.proved:
+            return  # nothing is known of it, and the result has its own mark
+        if goal and goal.verdict != "proved":
             mark = evidence.mark_of(goal)
             flow.blocks.append(Paragraph((f"{subject} is not established ({mark}).",), "Warning"))
             flow.blocks += evidence.fault(goal, self.english)

@@ -31,7 +31,7 @@ class Citations:
         if chosen:
             return list(dict.fromkeys(chosen))
         found = [name for name in used if name in facts or not self.catalogue.results[name].is_routine]
-        return found[:MOST_FOUND_REASONS]
+        return found[:MOST_FOUND_REASONS] or ([] if line.method else used[:1])
 
     def printed(self, line: LineReport | None, written: Sequence[Reason], facts: Facts) -> list[Inline]:
         names = self.telling(line, written, facts)

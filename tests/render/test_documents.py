@@ -10,6 +10,7 @@ from derive.render.build import source
 from derive.render.catalogue import Catalogue
 from derive.render.compose import compose
 from derive.render.markup import HTML
+from derive.report import Counterexample
 
 
 def words(made, solutions=True):
@@ -69,7 +70,7 @@ def test_both_documents_say(phrase, solutions, handout):
         "Case B>0.",
         "Base case: k=0.",
         "The constant cannot be improved.",
-        "Take σ=0, and these outcomes.",
+        "Suppose that σ=0, with these outcomes.",
         "No counterexample among 200 points",
         "Results that the solutions quote",
         "taken as given: Resampling one coordinate; Monotonicity of expectation.",
@@ -153,6 +154,23 @@ def test_a_choice_is_called_optimal_only_if_that_was_proved():
     line = made.reports[0].lines[1]
     line.choice, line.choice_is_optimal, line.choice_is_limit = "oo", False, True
     assert "In (1), let s→∞" in words(made) and "optimal" not in words(made)
+
+
+@pytest.mark.parametrize(
+    ("value", "wording"),
+    [
+        ("~2.71828", "a≈2.71828"),
+        ("(0, 1/2)", "a=(0,1/2)"),
+        ("1 -> 0, 2 -> 5", "a maps 1↦0, 2↦5"),
+        ("{1, 2}", "a={1,2}"),
+        ("false", "a is false"),
+        ("z1 with probability 1", "a is z1 with probability 1"),
+    ],
+)
+def test_the_values_of_a_counterexample(value, wording):
+    made = made_up.sheet("false it\n  let a: real\n  claim a = 0\n")
+    made.reports[0].counterexample = Counterexample({"a": value}, [{"probability": "1", "X": "3"}])
+    assert f"Suppose that {wording} and with probability 1, X=3." in words(made)
 
 
 def test_a_result_without_a_report_is_marked():

@@ -74,7 +74,7 @@ def test_every_link_has_one_target(seen):
 
 
 def test_a_failed_line_shows_its_counterexample_and_both_sides(seen):
-    assert any("Counterexample. Take x=\N{MINUS SIGN}1" in text for text in seen["failed"])
+    assert any("Counterexample. Suppose that x=\N{MINUS SIGN}1" in text for text in seen["failed"])
     assert seen["curves"] == 2
 
 

@@ -130,10 +130,10 @@ LATEX = Notation(
     symbols={
         "≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∈": r"\in", "⟹": r"\implies", "⟺": r"\iff",
         "↦": r"\mapsto", "←": r"\leftarrow", "→": r"\to", "…": r"\dots", "∞": r"\infty", "¬": r"\neg",
-        "∉": r"\notin", "∀": r"\forall", "∃": r"\exists", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "⋅": r"\cdot",
+        "∀": r"\forall", "∃": r"\exists", "∑": r"\sum", "∏": r"\prod", "∫": r"\int", "⋅": r"\cdot",
         "\N{MULTIPLICATION SIGN}": r"\times", "\N{DIVIDES}": r"\mid", MINUS: "-", DRAWN_FROM: r"\sim",
-        PRIME.character: r"\prime", STAR.character: "*", "punctuation :": r"\colon",
-        "{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle",
+        PRIME.character: r"\prime", STAR.character: "*", "punctuation :": r"\colon", "∉": r"\notin",
+        "≈": r"\approx", "{": r"\{", "}": r"\}", "⟨": r"\langle", "⟩": r"\rangle",
         "⌊": r"\lfloor", "⌋": r"\rfloor", "⌈": r"\lceil", "⌉": r"\rceil",
         "opening |": r"\lvert", "closing |": r"\rvert", "opening ‖": r"\lVert", "closing ‖": r"\rVert",
         "size 1": r"\big", "size 2": r"\Big", "size 3": r"\bigg", "size 4": r"\Bigg",
