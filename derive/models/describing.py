@@ -12,7 +12,8 @@ from derive.models import domains, numbers
 from derive.models.effort import METER, Exhausted, Undecided, Undefined
 from derive.models.evaluator import Evaluation
 from derive.models.exact import EXACT, Form, as_term
-from derive.models.finding.drafts import ENTRIES, OTHER, Draft, Noisy, Table, is_continuous
+from derive.models.finding.cells import OTHER
+from derive.models.finding.drafts import ENTRIES, Draft, Noisy, Table, is_continuous
 from derive.models.finding.margins import is_comparison, weakest
 from derive.models.finding.profiles import Written
 from derive.models.finding.proposals import used_cells
@@ -28,6 +29,7 @@ from derive.terms.term import Term, rebuild, var
 
 DIGITS = 6
 _LONGEST_FORM = 40
+_CLOSED_FORM_STEPS = 10_000
 _LONGEST_LIST = 12
 _STUCK = (Undecided, Undefined, Exhausted, RecursionError)
 
@@ -96,7 +98,7 @@ class _Describer:
         if sort is REAL:
             return show(value.term) if isinstance(value, Written) else exact_text(value)
         if isinstance(value, Noisy):
-            return f"{_element(sort, value.atom)} with G = {_side_text(value.noise, DIGITS)}"
+            return _element(sort, value.atom)
         if sort.is_variable:
             return _element(sort, value)
         if isinstance(value, Table):
@@ -208,7 +210,7 @@ class _Describer:
             variable.term.data.partition("!")[0]: self._shown(variable) for variable in self._declared(False)
         }
         if self._declared(True) and self.draft.is_noisy():
-            found["G"] = "standard normal, independent of the row"
+            found["G1, G2, ..." if self.draft.space().sources else "G1"] = "standard normal, independent of all else"
         return found
 
     def outcomes(self) -> list[dict[str, str]]:
@@ -217,7 +219,7 @@ class _Describer:
             return []
         rows = []
         for weight, part in self.draft.value(AMBIENT_LAW).parts:
-            outcome = part.outcome(Written(var("G"))) if isinstance(part, Continuum) else part
+            outcome = part.outcome(lambda k: Written(var(f"G{k + 1}"))) if isinstance(part, Continuum) else part
             row = {"probability": exact_text(weight)}
             for variable in variables:
                 row |= self._columns(variable, outcome)
@@ -276,9 +278,10 @@ def describe(draft: Draft, failing: bool) -> Counterexample:
             describer = _Describer(draft)
         with numbers.using(EXACT, BITS):
             found = Counterexample(describer.values(), describer.outcomes())
-        for rung in (*LADDER[1:], LADDER[0]) if failing else ():
+        attempts = [(LADDER[1], _CLOSED_FORM_STEPS), *((rung, STEPS) for rung in LADDER)]
+        for rung, steps in attempts if failing else ():
             describer.world = Evaluation(draft)
-            with numbers.using(*rung), suppress(*_STUCK):
+            with numbers.using(*rung), METER.limited(steps), suppress(*_STUCK):
                 found.sides, found.undefined = describer.fault(draft.hints.statement.claim)
                 break
     return found

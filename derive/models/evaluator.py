@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from functools import cache
 
+from flint import fmpq
+
 from derive.models import numbers, probability, quantifiers
 from derive.models.calculus import extrema, integrals, limits, shapes
 from derive.models.domains import same
@@ -23,6 +25,7 @@ from derive.models.values import (
     World,
     negation,
     rational,
+    steps,
 )
 from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term
@@ -68,6 +71,9 @@ RIGOROUS: dict[str, Binder] = {
 }
 
 
+_COSTLY = ("E", "Var", "P", "product")
+
+
 class Evaluation(World):
     __slots__ = ()
 
@@ -75,12 +81,12 @@ class Evaluation(World):
         super().__init__(model, binders)
 
     def evaluate(self, term: Term, env: Env = None) -> Value:
-        METER.spend(term.size)
+        METER.spend(steps(term))
         return _compiled(term, False)(env, self)
 
     def holds(self, formula: Term, env: Env = None) -> Truth:
         """Like `evaluate`, but a formula that is either false or undefined may come out False."""
-        METER.spend(formula.size)
+        METER.spend(steps(formula))
         truth: Truth = _compiled(formula, True)(env, self)
         return truth
 
@@ -154,19 +160,35 @@ def _plain(term: Term, function: Callable[..., Value], codes: list[Code]) -> Cod
     return run
 
 
+def _situation(term: Term, env: Env) -> object:
+    """The term with the bound values that it mentions, or None unless these are plain."""
+    key: list[object] = [term]
+    loose = term.loose
+    while loose:
+        value, env = env
+        if loose & 1:
+            if type(value) is not int and type(value) is not fmpq:
+                return None
+            key.append(str(value))
+        loose >>= 1
+    return tuple(key)
+
+
 def _binder(term: Term, name: str, codes: list[Code]) -> Code:
-    remembered = not term.loose and name == term.op
+    # One that mentions the nearest bound variable is seldom met twice with the same values.
+    remembered = name == term.op and (term.op in _COSTLY or not term.loose & 1)
 
     def run(env: Env, world: World) -> Value:
-        if remembered and term in world.known:
-            return world.known[term]
-        METER.spend(10)
+        key = _situation(term, env) if remembered else None
+        if key and key in world.known:
+            return world.known[key]
+        METER.spend(12)
         try:
             value = world.binders[name](world, term, *[code(env, world) for code in codes])
         except Undefined as fault:
             raise _blamed(fault, term, env) from None
-        if remembered:
-            world.known[term] = value
+        if key:
+            world.known[key] = value
         return value
 
     return run

@@ -8,14 +8,13 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import reduce
 
 from flint import arb, fmpq
 
 from derive.models import domains, numbers
-from derive.models.calculus.continua import affine_normal, almost_everywhere, mean_over
-from derive.models.calculus.covers import everywhere
+from derive.models.calculus.continua import affine, almost_everywhere, mean_over
+from derive.models.calculus.gaussians import covariance
 from derive.models.effort import METER, Undecided, Undefined
 from derive.models.numbers import ONE, ZERO, Number, at_most, decided, equal, less
 from derive.models.quantifiers import element_sort
@@ -25,7 +24,6 @@ from derive.models.values import (
     Draw,
     Function,
     Law,
-    Span,
     Truth,
     Value,
     World,
@@ -109,11 +107,10 @@ def _two_valued(law: Law, variable: Function, low: Number, chance: Number) -> Tr
 
 def _normal(world: World, term: Term, law: Law, variable: Function, centre: Number, spread: Number) -> Truth:
     """A mixture of normal laws is normal only if they are all the same."""
-    laws = [
-        affine_normal(part, variable) if isinstance(part, Continuum) else (variable(part), ZERO)
-        for _, part in law.parts
-    ]
-    return conjunction(truth for m, v in laws for truth in (equal(m, centre), equal(v, spread)))
+    forms = [affine(part, variable) for _, part in law.parts]
+    return conjunction(
+        truth for level, slopes in forms for truth in (equal(level, centre), equal(covariance(slopes, slopes), spread))
+    )
 
 
 def _subgaussian(world: World, term: Term, law: Law, variable: Function, proxy: Number) -> Truth:
@@ -200,20 +197,20 @@ def _factorises(weights: list[Number], columns: list[list[int]]) -> Truth:
 
 
 def _independent_with_continuum(world: World, law: Law, variables: list[Function], sort: Sort) -> Truth:
-    """Settles the case where, part by part, at most one variable is normal and the rest are constant."""
+    """On each part, uncorrelated normals are independent. What is left is how their laws vary together."""
     if sort is not REAL:
         raise Undecided
-    laws = [
-        [
-            affine_normal(p, variable) if isinstance(p, Continuum) else (variable(p), ZERO)
-            for _, p in law.parts
-        ]
-        for variable in variables
-    ]
-    if sum(any(not equal(spread, ZERO) for _, spread in column) for column in laws) > 1:
-        return None
+    forms = [[affine(part, variable) for _, part in law.parts] for variable in variables]
+    uncorrelated = conjunction(
+        equal(covariance(one[1], other[1]), ZERO)
+        for first, second in itertools.combinations(forms, 2)
+        for one, other in zip(first, second, strict=True)
+    )
+    if len(law.parts) == 1:
+        return uncorrelated
+    laws = [[(level, covariance(slopes, slopes)) for level, slopes in column] for column in forms]
     columns = [_classes(column, lambda a, b: all(map(decided, map(equal, a, b)))) for column in laws]
-    return _factorises([weight for weight, _ in law.parts], columns) or None
+    return (uncorrelated and _factorises([weight for weight, _ in law.parts], columns)) or None
 
 
 def _product(world: World, term: Term, indices: Function, laws: Function) -> Law:
@@ -264,6 +261,6 @@ BINDERS: dict[str, Binder] = {
     "product": _product,
     "image": _image,
     "uniform": _uniform,
-    "unit_uniform": lambda world, term: Law([(ONE, Continuum(False, lambda x: x))]),
+    "unit_uniform": lambda world, term: Law([(ONE, Continuum(False, lambda x: x(0)))]),
     "tilt": _tilt,
 }

@@ -12,8 +12,9 @@ from derive.models.describing import describe
 from derive.models.effort import METER
 from derive.models.finding.drafts import Draft
 from derive.models.finding.hints import Hints
+from derive.models.finding.infinite import on_an_interval
 from derive.models.finding.proposals import attempt, descend, fresh_drafts, margin
-from derive.models.finding.repair import screen
+from derive.models.finding.screening import screen
 from derive.models.finding.shrinking import shrink
 from derive.models.verdicts import BITS, STEPS, Answer, Prove, judge, refutes, satisfies
 from derive.report import Counterexample
@@ -33,10 +34,12 @@ class Budget:
 
 
 BUDGETS: dict[Effort, Budget] = {
-    "quick": Budget(drawing=12_000, descending=0, shrinking=40_000, ties=2, proofs=0),
-    "full": Budget(drawing=500_000, descending=900_000, shrinking=200_000, ties=30, proofs=3),
+    "quick": Budget(drawing=22_000, descending=0, shrinking=40_000, ties=2, proofs=0),
+    "full": Budget(drawing=1_200_000, descending=1_300_000, shrinking=200_000, ties=30, proofs=3),
 }
 _STARTS = 12
+_TRIAL_STEPS = 100_000
+_INFINITE_SET_STEPS = 300_000
 _DESCENT_BITS = 2 * BITS
 
 
@@ -66,7 +69,7 @@ class _Search:
 
     def _fails(self, draft: Draft) -> bool:
         closed = not draft.hints.variables
-        looked = attempt(lambda: [screen(self.statement.claim, draft)], METER.left if closed else 60_000)
+        looked = attempt(lambda: [screen(self.statement.claim, draft)], METER.left if closed else _TRIAL_STEPS)
         if looked is None or looked[0] or not self._is_new(draft):
             return False
         if looked[0] is None:
@@ -111,10 +114,25 @@ def find_counterexample(
     statement: Statement, prove: Prove | None = None, effort: Effort = "quick"
 ) -> Counterexample | None:
     """`prove` settles hypotheses that the evaluator cannot. Only a full search calls it."""
-    search = _Search(statement, prove, BUDGETS[effort])
     with numbers.using(numbers.BALLS, BITS):
-        found = search.draw() or search.descend()
-        return found and report(found, search.budget.shrinking)
+        search = _Search(statement, prove, BUDGETS[effort])
+        if found := search.draw() or search.descend():
+            return report(found, search.budget.shrinking)
+        return _with_an_infinite_set(statement) if effort == "full" else None
+
+
+def _with_an_infinite_set(statement: Statement) -> Counterexample | None:
+    """Only a claim that is defined counts: a one-off step takes its suprema to be finite."""
+    instance = on_an_interval(statement)
+    if instance is None:
+        return None
+    for model in models(instance[1], _INFINITE_SET_STEPS):
+        with METER.limited(_TRIAL_STEPS):
+            if judge(instance[1].claim, model, rungs=1) == "false":
+                found = describe(model, failing=True)
+                found.values = {instance[0]: "interval(0, 1)", **found.values}
+                return found
+    return None
 
 
 def report(counterexample: Draft, steps: int) -> Counterexample:
@@ -169,6 +187,6 @@ class Trial:
 def trials(statement: Statement, steps: int = 300_000, seed: int = 0) -> Iterator[Trial]:
     """For testing a statement that is held to be true. A million steps take about a second."""
     for model in models(statement, steps, seed):
-        with METER.limited(60_000):
+        with METER.limited(_TRIAL_STEPS):
             answer = judge(statement.claim, model, asserted=True, rungs=2)
         yield Trial(model, answer)

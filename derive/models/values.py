@@ -9,6 +9,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeAlias
 
 from flint import fmpq
@@ -58,28 +59,35 @@ class Assignment(Model):
 
 
 class World(ABC):
-    """One evaluation in a model. It remembers the values of closed binders."""
+    """One evaluation in a model. It remembers the values of binders."""
 
     __slots__ = ("binders", "known", "model")
 
     def __init__(self, model: Model, binders: Mapping[str, Binder]) -> None:
         self.model, self.binders = model, binders
-        self.known: dict[Term, Value] = {}
+        self.known: dict[object, Value] = {}
 
     @abstractmethod
     def evaluate(self, term: Term, env: Env = None) -> Value: ...
 
 
+@cache
+def steps(term: Term) -> int:
+    """What one evaluation costs, apart from the calls of functions within."""
+    return 1 if term.op == "lam" else 1 + sum(map(steps, term.args))
+
+
 class Closure:
     """The value of a `lam`."""
 
-    __slots__ = ("body", "code", "env", "world")
+    __slots__ = ("body", "code", "env", "steps", "world")
 
     def __init__(self, body: Term, code: Code, env: Env, world: World) -> None:
         self.body, self.code, self.env, self.world = body, code, env, world
+        self.steps = steps(body)
 
     def __call__(self, argument: Value) -> Value:
-        METER.spend(self.body.size)
+        METER.spend(self.steps)
         return self.code((argument, self.env), self.world)
 
     def outside(self, term: Term) -> Value:
@@ -133,7 +141,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Continuum:
-    """Draws `outcome(x)`, with x standard normal or else uniform between 0 and 1."""
+    """Draws `outcome(x)`, where x(0), x(1), ... are independent: standard normal, or else uniform on (0, 1)."""
 
     normal: bool
     outcome: Function

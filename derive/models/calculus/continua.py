@@ -8,19 +8,41 @@ from flint import arb, fmpq, fmpq_poly
 
 from derive.models import numbers
 from derive.models.calculus.covers import everywhere
+from derive.models.calculus.gaussians import Gaussian, Linear
 from derive.models.calculus.integrals import integral
 from derive.models.calculus.pieces import Cell, Probe, cells
 from derive.models.effort import Undecided, Undefined
 from derive.models.numbers import HALF, ONE, ZERO, Number
-from derive.models.values import Continuum, Function, Span, Truth, conjunction
+from derive.models.values import Continuum, Function, Span, Truth, Value, conjunction
 
 
 def _support(part: Continuum) -> Span:
     return Span() if part.normal else Span(ZERO, ONE)
 
 
+def _of_one_draw(part: Continuum, function: Function) -> Function:
+    """The function in terms of the only draw that it depends on."""
+    used: dict[int, None] = {}
+
+    def at(x: Number) -> Value:
+        def draw(index: int) -> Number:
+            used[index] = None
+            if len(used) > 1:
+                raise Undecided
+            return x
+
+        return function(part.outcome(draw))
+
+    return at
+
+
+def _in_closed_form(part: Continuum, variable: Function) -> Gaussian:
+    owner = object()
+    return Gaussian.of(owner, variable(part.outcome(lambda index: Gaussian(owner, [(ONE, (index,), {})]))))
+
+
 def _open_cells(part: Continuum, function: Function) -> list[Cell]:
-    return cells(lambda x: function(part.outcome(x)), _support(part), with_points=False)
+    return cells(_of_one_draw(part, function), _support(part), with_points=False)
 
 
 def _density(x: Number) -> Number:
@@ -52,11 +74,13 @@ def _of_polynomials(part: Continuum, variable: Function) -> Number:
 def mean_over(part: Continuum, variable: Function) -> Number:
     if part.normal:
         with suppress(Undecided):
+            return _in_closed_form(part, variable).mean()
+        with suppress(Undecided):
             return _of_polynomials(part, variable)
+    along = _of_one_draw(part, variable)
 
     def weighted(x: Number) -> Number:
-        value = variable(part.outcome(x))
-        return value * _density(x) if part.normal else value
+        return along(x) * _density(x) if part.normal else along(x)
 
     try:
         found = integral(_support(part), weighted)
@@ -71,14 +95,15 @@ def almost_everywhere(part: Continuum, event: Function) -> Truth:
     with suppress(Undecided):
         return conjunction(cell.value for cell in _open_cells(part, event))
     with suppress(Undefined):
-        if everywhere(lambda x: event(part.outcome(x)), _support(part)):
+        if everywhere(_of_one_draw(part, event), _support(part)):
             return True
     raise Undecided
 
 
-def affine_normal(part: Continuum, variable: Function) -> tuple[Number, Number]:
-    """The mean and variance of a variable that is constant, or an affine function of a normal draw."""
-    lines = [cell.probe.piece(cell.value).polynomial() for cell in _open_cells(part, variable)]
-    if any(line != lines[0] for line in lines) or lines[0].degree() > int(part.normal):
+def affine(part: Value, variable: Function) -> tuple[Number, Linear]:
+    """A variable that is constant on a part of a law, or an affine function of its normal draws."""
+    if not isinstance(part, Continuum):
+        return variable(part), {}
+    if not part.normal:
         raise Undecided
-    return lines[0][0], lines[0][1] ** 2
+    return _in_closed_form(part, variable).affine()

@@ -37,7 +37,7 @@ def samples(span: Span) -> list[Number]:
         first = ZERO if span.low is None else numbers.ceil(span.low)
         first = first if span.high is None else numbers.floor(span.high)
         sides = [side for side, end in ((1, span.high), (-1, span.low)) if end is None]
-        return [first + side * step for step in (*range(8), 16, 100) for side in sides]
+        return [first + side * step for step in (*range(6), 16, 100) for side in sides]
     ends = [end for end in (span.low, span.high) if end is not None]
     if len(ends) == 2:
         low, width = ends[0], ends[1] - ends[0]

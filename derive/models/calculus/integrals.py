@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import pairwise
 
 from flint import arb, arb_series, ctx, fmpq
 

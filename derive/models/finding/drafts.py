@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
 from random import Random
-from typing import Any, NamedTuple, TypeAlias
+from typing import NamedTuple
 
 from flint import arb, fmpq
 
@@ -17,6 +17,8 @@ from derive.models import domains, numbers
 from derive.models.effort import METER, Undecided
 from derive.models.evaluator import Evaluation
 from derive.models.exact import Form
+from derive.models.finding.cells import NUMERIC, OTHER, Cell, Path
+from derive.models.finding.habits import Habit
 from derive.models.finding.hints import Hints
 from derive.models.finding.profiles import PROFILES, Written
 from derive.models.numbers import ONE, ZERO, Number, decided, equal
@@ -25,37 +27,29 @@ from derive.terms.sorts import BOOL, FILTER, REAL, Sort
 from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Variable
 from derive.terms.term import Term, subterms
 
-Path: TypeAlias = tuple[Any, ...]
-OTHER = "other"  # the key that all indices share which have no entry of their own
 ENTRIES = range(-2, 10)
 ENTRIES_OF_ENDLESS = range(5)
 SET_CANDIDATES = (1, 2, 0, 3, -1)
 MAX_OUTCOMES = 128
 _FILTERS = (Filter(None, (1,)), Filter(ZERO, (1, -1)), Filter(ONE, (1,)), Filter(None, (1,), whole=True))
+_ANY_PROFILE = tuple(range(len(PROFILES)))
 _CHOICES: dict[str, tuple[tuple[Value, ...], ...]] = {  # by style
-    "size": ((1, 2, 2, 2), (1, 2, 2, 3, 3, 4), (2, 2, 3, 4)),
-    "weight": ((1,), (1, 1, 1, 1, 2, 3, 3, 0), (1, 1, 1, 2, 4, 9, 19, 99, 999)),
-    "truth": ((False, True),) * 3,
-    "member": ((True,), (True,) * 9 + (False,), (True,) * 9 + (False,)),
-    "rare": ((False,), (False,) * 5 + (True,), (False,) * 3 + (True,)),
-    "pick": (tuple(range(12)),) * 3,
-    "profile": ((0, 1, 2), tuple(range(len(PROFILES))), tuple(range(len(PROFILES)))),
-    "factor": ((0,), (0, 0, 0, 1, -1, 2), (0, 1, -1, 2)),
+    "size": ((1, 2, 2, 2), (1, 2, 2, 2, 2), (1, 2, 2, 3, 3, 4), (2, 2, 3, 4)),
+    "weight": ((1,), (1, 1, 1, 2, 3, 9), (1, 1, 1, 1, 2, 3, 3, 0), (1, 1, 1, 2, 4, 9, 19, 99, 999)),
+    "truth": ((False, True),) * 4,
+    "member": ((True,), (True,), (True,) * 9 + (False,), (True,) * 9 + (False,)),
+    "rare": ((False,), (False,), (False,) * 5 + (True,), (False,) * 3 + (True,)),
+    "pick": (tuple(range(12)),) * 4,
+    "profile": ((0, 1, 2), (0, 1, 2, 3), _ANY_PROFILE, _ANY_PROFILE),
+    "factor": ((0,), (0, 0, 0, 0, 1, -1), (0, 0, 0, 1, -1, 2), (0, 1, -1, 2)),
 }
-NUMERIC = ("real", "int", "weight", "factor")
-
-
-class Cell(NamedTuple):
-    owner: Term | Sort
-    path: Path
-    kind: str  # real, int, or a key of _CHOICES
 
 
 class Noisy(NamedTuple):
-    """An outcome that also holds one standard normal draw."""
+    """An outcome that also holds standard normal draws."""
 
     atom: int
-    noise: Number
+    noise: Callable[[int], Number]
 
 
 @dataclass
@@ -73,6 +67,7 @@ class Draft(Model):
         self._log: dict[Cell, None] | None = None
         self._built: dict[Term, Value] = {}
         self._space: Space | None = None
+        self._first_value = self.draw if cells else Habit(hints, rng, self.draw).first_value
 
     def copy(self) -> Draft:
         return Draft(self.hints, self.rng, self.style, dict(self.cells))
@@ -86,9 +81,7 @@ class Draft(Model):
             found = self.rng.choice(_CHOICES[cell.kind][self.style])
             return fmpq(found) if cell.kind in NUMERIC else found
         if cell.owner is DIMENSION:
-            return fmpq(self.rng.randint(1, self.style + 1))
-        if OTHER in cell.path and self.rng.random() < 0.5:
-            return ZERO
+            return fmpq(self.rng.randint(1, max(self.style, 1)))
         return self.hints.number(cell.owner, self.rng, self.style, whole=cell.kind != "real")  # type: ignore[arg-type]
 
     def read(self, owner: Term | Sort, path: Path, kind: str) -> Value:
@@ -97,7 +90,7 @@ class Draft(Model):
             self._log[cell] = None
         found = self.cells.get(cell)
         if found is None:
-            found = self.cells[cell] = self.draw(cell)
+            found = self.cells[cell] = self._first_value(cell)
         return found.enclosure() if type(found) is Form and numbers.in_balls() else found
 
     def write(self, cell: Cell, value: Value) -> None:
@@ -137,8 +130,12 @@ class Draft(Model):
 
     def space(self) -> Space:
         if self._space is None:
-            sources = self._sources() if self.hints.independent and not self.read(OUTCOME, (), "rare") else []
-            sizes = [self.read(OUTCOME, (k,), "size") for k in range(len(sources) or 1)]
+            # Variables that are independent only in pairs must be able to share their outcomes.
+            kind = "truth" if self.hints.pairwise else "rare"
+            shared = not self.hints.independent or self.read(OUTCOME, ("shared",), kind)
+            sources = [] if shared else self._sources()
+            count = len(sources) or 1 + self.hints.pairwise
+            sizes = [self.read(OUTCOME, (k,), "size") for k in range(count)]
             sizes = sizes if math.prod(sizes) <= MAX_OUTCOMES // 4 else [min(size, 2) for size in sizes]
             if math.prod(sizes) > MAX_OUTCOMES:
                 raise Undecided
@@ -295,7 +292,8 @@ class Table:
             path = (*path, atom if source is None else space.rows[atom % len(space.rows)][source])
             if isinstance(argument, Noisy) and result is REAL and not inputs:
                 spread = draft.read(variable.term, (*path, "spread"), "real")
-                return argument.noise * spread + draft.read(variable.term, path, "real")
+                level = draft.read(variable.term, path, "real")
+                return level if numbers.sign(spread) == 0 else argument.noise(source or 0) * spread + level
         elif given.is_function:
             key, inputs = self._function_key(argument, given)
             path = (*path, key)

@@ -17,8 +17,10 @@ from derive.terms.sorts import REAL
 from derive.terms.statement import Statement, Variable
 from derive.terms.term import Term, free_variables, subterms
 
-PLAIN, VARIED, WILD = range(3)
+# Styles of drawing. A small draft has the sizes of a plain one and the numbers of a varied one.
+PLAIN, SMALL, VARIED, WILD = range(4)
 _PLAIN_VALUES = [fmpq(top, 4) for top in (0, 0, 4, 4, 4, -4, -4, 8, 8, 2, 2, -8, 12, 1, -2, 3)]
+_WHOLE_VALUES = ((0, 1, 1, 2, 2, -1), (0, 1, 1, 2, 2, 2), (0, 1, 2, 2, 3, 3, 4, -2), (1, 2, 3, 4, 5, 7, -3))
 _SINGULAR_AT_ZERO = ("inv", "log", "sqrt", "abs", "pow")
 _RANGING = ("all", "any", "sum", "prod", "sup", "inf", "max", "min", "E", "Var", "P", "ae")
 _MAX_CONSTANT_BITS = 1000
@@ -66,6 +68,7 @@ class Hints:
     def __init__(self, statement: Statement) -> None:
         self.statement = statement
         formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
+        stated = [hypothesis.formula for hypothesis in statement.hypotheses if not hypothesis.implicit]
         self.demands = [part for formula in formulas for part in conjuncts(formula)]
         self.variables = {variable.term: variable for variable in statement.variables}
         for term in free_variables(statement.claim, *formulas):
@@ -81,13 +84,16 @@ class Hints:
             for term in free_variables(*(node.args[2] for node in given if node.op == "independent"))
             if self.variables[term].random
         ]
+        self.pairwise = sum(node.op == "independent" for node in given) > 1 or any(
+            node.op == "independent" and node.loose for node in given
+        )
         self.tuples = {found[:2]: found.indices for part in self.demands if (found := tuple_argument(part))}
         self.whole: set[Term] = set()
         self.bounds = {term: Bounds() for term in self.variables}
         for formula in formulas:
             for demand in _demands(formula):
                 self._note_bound(demand)
-        self.edges = list(_edges(statement.claim, (), set()))
+        self.edges = [edge for formula in (statement.claim, *stated) for edge in _edges(formula, (), set())]
 
     def _note_bound(self, demand: Term) -> None:
         if demand.op == "integer":
@@ -110,7 +116,7 @@ class Hints:
         side = rng.choice((1, 1, -1))
         if chance < 0.35 and self.constants:
             return rng.choice(self.constants) * side + rng.choice((0, 0, 0, 1, -1))
-        if style == VARIED or chance < 0.5:
+        if style != WILD or chance < 0.5:
             return fmpq(side * rng.randint(1, 12), rng.choice((1, 1, 2, 3, 4, 5, 10)))
         return side * rng.choice((1, 1, 2, 3, 5)) * fmpq(10) ** (rng.choice((1, -1)) * _magnitude(rng))
 
@@ -129,9 +135,7 @@ class Hints:
     def _any_whole(self, rng: Random, style: int) -> fmpq:
         if style == WILD and rng.random() < 0.5 and not any(v.domains for v in self.variables.values()):
             return fmpq(self._any_real(rng, style).floor())
-        return fmpq(
-            rng.choice(((0, 1, 1, 2, 2, -1), (0, 1, 2, 2, 3, 3, 4, -2), (1, 2, 3, 4, 5, 7, -3))[style])
-        )
+        return fmpq(rng.choice(_WHOLE_VALUES[style]))
 
 
 def _magnitude(rng: Random) -> int:
@@ -156,6 +160,10 @@ class Edge(NamedTuple):
     binders: tuple[Term, ...]
 
 
+def _is_simple_bound(node: Term) -> bool:
+    return sorted(side.op for side in node.args) == ["num", "var"] and node.op == "lt"
+
+
 def _edges(node: Term, binders: tuple[Term, ...], seen: set[Term]) -> Iterator[Edge]:
     if node in seen or not node.free:
         return
@@ -163,7 +171,8 @@ def _edges(node: Term, binders: tuple[Term, ...], seen: set[Term]) -> Iterator[E
     if node.op in _SINGULAR_AT_ZERO and node.args[0].free:
         yield Edge(node.args[0], None, binders)
     elif node.op in ("le", "lt", "eq", "max2", "min2") and node.args[0].sort is REAL:
-        yield from [Edge(node.args[0], node.args[1], binders)] * (3 if binders else 1)
+        if not _is_simple_bound(node):
+            yield from [Edge(node.args[0], node.args[1], binders)] * (3 if binders else 1)
     for position, arg in enumerate(node.args):
         if arg.op == "lam" and position == 1 and node.op in _RANGING:
             yield from _edges(arg.args[0], (*binders, node), seen)

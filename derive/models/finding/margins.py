@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from random import Random
 
-from flint import arb
-
-from derive.models import domains, numbers, quantifiers
+from derive.models import numbers, quantifiers
 from derive.models.effort import Undecided, Undefined
 from derive.models.numbers import Number
 from derive.models.values import Env, Law, Value, World
+from derive.terms.build import ZERO
 from derive.terms.sorts import REAL
 from derive.terms.term import Term
+
+_FAR = 500.0
 
 
 @dataclass
@@ -24,33 +25,35 @@ class Leaf:
     env: Env
     wanted: bool
     met: bool
-    margin: float  # between -1 and 1, relative to the sizes of the sides
+    margin: float  # how far it is from changing its truth
 
 
 def is_comparison(term: Term) -> bool:
     return term.op in ("le", "lt", "eq") and term.args[0].sort is REAL
 
 
-def relative_gap(left: Number, right: Number) -> float:
-    """Zero also where the precision does not tell the sides apart."""
-    gap = numbers.enclosure(right - left)
+def _gap(left: Number, right: Number, against_zero: bool) -> float:
+    """The logarithm of the ratio of the sides, with the sign of right - left. Zero at a tie."""
+    gap, ends = numbers.enclosure(right - left), (numbers.enclosure(left), numbers.enclosure(right))
     if not (gap > 0 or gap < 0):
         return 0.0
-    sizes = abs(numbers.enclosure(left)), abs(numbers.enclosure(right))
-    scale = sizes[0] + sizes[1] if sizes[0] > 0 and sizes[1] > 0 else abs(gap) + 1
-    return float(gap.mid() / arb(scale).mid())
+    if ends[0] * ends[1] > 0:
+        size = min(float((abs(gap) / abs(ends[0]).min(abs(ends[1]))).mid().log1p()), _FAR)
+    else:
+        size = float(abs(gap).mid().log1p()) + (0 if against_zero else _FAR)
+    return size if gap > 0 else -size
 
 
 def _atomic(term: Term, env: Env, world: World, wanted: bool) -> Leaf:
     try:
         if not is_comparison(term):
             met = world.evaluate(term, env) is not (not wanted)
-            return Leaf(term, env, wanted, met, 1.0 if met else -1.0)
+            return Leaf(term, env, wanted, met, _FAR if met else -_FAR)
         left, right = (world.evaluate(side, env) for side in term.args)
     except Undefined:
-        return Leaf(term, env, wanted, False, -1.0)
+        return Leaf(term, env, wanted, False, -_FAR)
     test = {"le": numbers.at_most, "lt": numbers.less, "eq": numbers.equal}[term.op]
-    gap = relative_gap(left, right)
+    gap = _gap(left, right, ZERO in term.args)
     gap = -abs(gap) if term.op == "eq" else gap
     return Leaf(term, env, wanted, test(left, right) is not (not wanted), gap if wanted else -gap)
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from random import Random
 from typing import TypeVar
 
@@ -11,19 +12,20 @@ from flint import fmpq
 
 from derive.models.calculus.covers import rational_near
 from derive.models.effort import METER, Exhausted, Undecided, Undefined
-from derive.models.evaluator import Evaluation
-from derive.models.finding.drafts import NUMERIC, Cell, Draft
-from derive.models.finding.hints import PLAIN, VARIED, WILD, Hints
+from derive.models.finding.cells import NUMERIC, Cell
+from derive.models.finding.drafts import Draft
+from derive.models.finding.hints import PLAIN, SMALL, VARIED, WILD, Hints
 from derive.models.finding.margins import instances, weakest
 from derive.models.finding.repair import Repair, cells_of, fitted
+from derive.models.finding.screening import glance
 from derive.models.finding.solving import solve
 from derive.models.numbers import ONE
 from derive.models.values import Value
 
 T = TypeVar("T")
 STEPS_PER_DRAFT = 30_000
-_OPENING = 10  # drafts in the plainest style
-_STYLES = (VARIED, PLAIN, VARIED, WILD, VARIED, WILD)
+_OPENING = 5  # drafts in the plainest style
+_SHARES = {PLAIN: 2, SMALL: 3, VARIED: 3, WILD: 2}  # of the steps
 _MAX_VALUE_BITS = 2000
 _FINEST_STEP = fmpq(1, 2**100)
 
@@ -48,12 +50,12 @@ def _to_an_edge(draft: Draft) -> bool:
     left, right, binders = draft.rng.choice(draft.hints.edges)
     env = None
     for binder in binders:
-        options = instances(binder, env, Evaluation(draft))
+        options = instances(binder, env, glance(draft))
         if not options:
             return False
         env = draft.rng.choice(options), env
     cells = cells_of(draft, lambda world: [world.evaluate(side, env) for side in (left, right) if side])
-    cells = [cell for cell in cells if cell.kind in ("real", "int")]
+    cells = [cell for cell in cells if cell.kind in NUMERIC]
     cells += [cell for cell in cells if not cell.path and cell.kind == "real"] * len(cells)
     if not cells:
         return False
@@ -66,21 +68,22 @@ def _to_an_edge(draft: Draft) -> bool:
 
 
 def fresh_drafts(hints: Hints, rng: Random) -> Iterator[Draft]:
-    """Goes on while there are steps left, the plainest drafts first."""
+    """Goes on while there are steps left. Styles that turn out costly are drawn less often."""
+    spent = dict.fromkeys(_SHARES, 0)
     trial = 0
     while METER.left > 0:
+        style = PLAIN if trial < _OPENING else min(spent, key=lambda style: spent[style] / _SHARES[style])
+        trial, before = trial + 1, METER.left
         METER.left -= 30
-        draft = Draft(hints, rng, PLAIN if trial < _OPENING else _STYLES[trial % len(_STYLES)])
-        trial += 1
-        if not attempt(Repair(draft).run):
-            continue
-        yield draft
-        if not hints.variables:
-            return
-        if hints.edges and draft.rng.random() < 0.3:
+        draft = Draft(hints, rng, style)
+        if attempt(Repair(draft).run):
+            yield draft
+            if not hints.variables:
+                return
             moved = draft.copy()
-            if attempt(lambda moved=moved: _to_an_edge(moved)):  # type: ignore[misc]
+            if hints.edges and rng.random() < 0.4 and attempt(partial(_to_an_edge, moved)):
                 yield moved
+        spent[style] += before - METER.left
 
 
 def changed(draft: Draft, cell: Cell, value: Value) -> Draft | None:
@@ -93,7 +96,7 @@ def changed(draft: Draft, cell: Cell, value: Value) -> Draft | None:
 
 def margin(draft: Draft, steps: int = STEPS_PER_DRAFT) -> float | None:
     """How narrowly the claim holds. Negative if it seems to fail, and zero at a tie."""
-    leaf = attempt(lambda: weakest(draft.hints.statement.claim, Evaluation(draft)), steps)
+    leaf = attempt(lambda: weakest(draft.hints.statement.claim, glance(draft)), steps)
     return None if leaf is None else leaf.margin if leaf.met else min(leaf.margin, -1e-300)
 
 

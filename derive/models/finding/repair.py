@@ -11,15 +11,16 @@ from flint import fmpq
 from derive.models import numbers
 from derive.models.calculus.covers import rational_near
 from derive.models.effort import METER, Undecided, Undefined
-from derive.models.evaluator import Evaluation
-from derive.models.exact import EXACT
-from derive.models.finding.drafts import NUMERIC, Cell, Draft
+from derive.models.exact import EXACT, Form
+from derive.models.finding.cells import NUMERIC, Cell
+from derive.models.finding.drafts import Draft
 from derive.models.finding.hints import bare
 from derive.models.finding.margins import Leaf, is_comparison, weakest
+from derive.models.finding.screening import glance, screen
 from derive.models.finding.solving import root, solve
 from derive.models.numbers import ONE, ZERO, Number
 from derive.models.probability import mean
-from derive.models.values import Continuum, Truth, World
+from derive.models.values import Continuum, World
 from derive.terms.build import spine
 from derive.terms.term import Term
 
@@ -28,20 +29,9 @@ FIXES = 24  # for one hypothesis in one pass
 MISSES = 3
 
 
-def screen(formula: Term, draft: Draft) -> Truth:
-    """A quick look. False also if it is undefined, and None if balls cannot tell."""
-    METER.spend(6)
-    try:
-        return Evaluation(draft).holds(formula)
-    except Undefined:
-        return False
-    except Undecided:
-        return None
-
-
 def cells_of(draft: Draft, action: Callable[[World], object]) -> list[Cell]:
     with draft.reads() as log, suppress(Undefined, Undecided):
-        action(Evaluation(draft))
+        action(glance(draft))
     return list(log)
 
 
@@ -75,7 +65,7 @@ class Repair:
     def _fix(self, formula: Term) -> bool:
         METER.spend(60)
         try:
-            leaf = weakest(formula, Evaluation(self.draft), rng=self.rng)
+            leaf = weakest(formula, glance(self.draft), rng=self.rng)
             if leaf.met:
                 leaf = Leaf(formula, None, True, False, -1.0)
             if leaf.wanted and leaf.term.op in ("rademacher", "bernoulli", "normal", "subgaussian"):
@@ -110,7 +100,7 @@ class Repair:
 
     def _met(self, leaf: Leaf) -> bool:
         try:
-            return Evaluation(self.draft).evaluate(leaf.term, leaf.env) is not (not leaf.wanted)
+            return glance(self.draft).evaluate(leaf.term, leaf.env) is not (not leaf.wanted)
         except Undefined:
             return False
         except Undecided:
@@ -152,7 +142,8 @@ class Repair:
     def _make_zero(
         self, term: Term, residual: Callable[[World], Number], avoided: Collection[Cell] = ()
     ) -> bool:
-        for cell in [c for c in self._ranked(term, residual) if c.kind in NUMERIC and c not in avoided][:3]:
+        cells = [cell for cell in self._ranked(term, residual) if cell.kind in NUMERIC and cell not in avoided]
+        for cell in sorted(cells, key=lambda cell: bool(cell.path))[:3]:
             found = root(residual, cell, self.draft)
             if found is not None and (values := fitted(cell, found)):
                 self.draft.write(cell, values[0])
@@ -167,18 +158,20 @@ class Repair:
 
         def values(world: World) -> list[Number]:
             parts = argument(world, 0).parts
-            return [argument(world, 1)(p.outcome(ONE) if isinstance(p, Continuum) else p) for _, p in parts]
+            return [argument(world, 1)(p.outcome(lambda _: ONE) if isinstance(p, Continuum) else p) for _, p in parts]
 
         def spare_proxy(world: World) -> Number:
             found = values(world)
             width = reduce(numbers.maximum, found) - reduce(numbers.minimum, found)
             return 4 * argument(world, 2) - width * width
 
-        if name == "subgaussian":
-            return self._make_zero(leaf.term, spare_proxy) and self._met(leaf)
         if name == "rademacher":
             self._make_fair(cells_of(draft, lambda world: argument(world, 0)))
         own = [c for c in cells_of(draft, values) if c.kind == "real" and c.owner in leaf.term.args[1].free]
+        if name == "subgaussian":
+            if self.rng.random() < 0.5 and self._make_zero(leaf.term, spare_proxy, own):
+                return self._met(leaf)
+            return self._rescale(own, argument(glance(draft), 2), spare_proxy(glance(draft))) and self._met(leaf)
         if name == "normal":
             return self._make_normal(leaf, own, argument)
         levels = [(-ONE if name == "rademacher" else ZERO, ONE)[k % 2] for k in range(len(own))]
@@ -189,6 +182,15 @@ class Repair:
         if name == "bernoulli" and not self._met(leaf):
             self._make_zero(leaf.term, lambda w: mean(argument(w, 0), argument(w, 1)) - argument(w, 2), own)
         return self._met(leaf)
+
+    def _rescale(self, cells: list[Cell], proxy: Number, spare: Number) -> bool:
+        """Shrinks a variable until its range suits the variance proxy. A mean of zero stays so."""
+        factor = numbers.sqrt(4 * proxy * numbers.inv(4 * proxy - spare))
+        if not isinstance(factor, fmpq):
+            factor = fmpq(16, 1 + int((rational_near(numbers.inv(factor)) * 16).floor()))
+        for cell in cells:
+            self.draft.write(cell, self.draft.cells[cell] * factor)
+        return bool(cells)
 
     def _make_fair(self, cells: list[Cell]) -> None:
         """Equal weights on an even number of outcomes."""
@@ -201,14 +203,15 @@ class Repair:
 
     def _make_normal(self, leaf: Leaf, own: list[Cell], argument: Callable[[World, int], Number]) -> bool:
         with numbers.using(EXACT):
-            variance = argument(Evaluation(self.draft), 3)
+            variance = argument(glance(self.draft), 3)
             spread = numbers.sqrt(numbers.absolute(variance)) if self.draft.is_noisy() else ZERO
-            spread = spread if isinstance(spread, fmpq) else ONE
+            spread = spread if isinstance(spread, fmpq | Form) else ONE
             if not numbers.equal(spread * spread, variance):
                 self._make_zero(leaf.term, lambda world: argument(world, 3) - spread * spread)
-            centre = argument(Evaluation(self.draft), 2)
-        if not isinstance(centre, fmpq):
+            centre = argument(glance(self.draft), 2)
+        if not isinstance(centre, fmpq | Form):
             return False
         for cell in own:
             self.draft.write(cell, spread * self.rng.choice((1, 1, -1)) if "spread" in cell.path else centre)
+            self.solved[cell] = None
         return self._met(leaf)

@@ -9,7 +9,8 @@ from flint import fmpq
 
 from derive.models.calculus.covers import rational_near
 from derive.models.effort import METER
-from derive.models.finding.drafts import Cell, Draft
+from derive.models.finding.cells import Cell
+from derive.models.finding.drafts import Draft
 from derive.models.finding.proposals import attempt, changed, used_cells
 from derive.models.values import Value
 

@@ -9,10 +9,11 @@ from flint import fmpq
 
 from derive.models import numbers
 from derive.models.effort import Undecided, Undefined
-from derive.models.evaluator import Evaluation
 from derive.models.exact import EXACT, Form
-from derive.models.finding.drafts import Cell, Draft
+from derive.models.finding.cells import Cell
+from derive.models.finding.drafts import Draft
 from derive.models.finding.hints import bare
+from derive.models.finding.screening import glance
 from derive.models.numbers import HALF, ONE, ZERO, Number, inv, sign
 from derive.models.values import Env, World
 from derive.terms.term import Term
@@ -23,7 +24,7 @@ _INVERSES = {"exp": numbers.log, "log": numbers.exp, "inv": inv, "sqrt": lambda 
 
 def _isolated(side: Term, target: Number, unknown: Term, draft: Draft, env: Env) -> tuple[Term, Number]:
     """Undoes the outer operations of `side`, as long as only one of their arguments holds the unknown."""
-    world = Evaluation(draft)
+    world = glance(draft)
     while True:
         side = bare(side)
         holders = [arg for arg in side.args if unknown in arg.free]
@@ -69,7 +70,7 @@ def root(residual: Residual, cell: Cell, draft: Draft) -> Number | None:
 
     def at(value: Number) -> Number:
         draft.write(cell, value)
-        return residual(Evaluation(draft))
+        return residual(glance(draft))
 
     try:
         with numbers.using(EXACT), suppress(Undefined, Undecided):
@@ -95,7 +96,7 @@ def solve(left: Term, right: Term | None, env: Env, cell: Cell, draft: Draft) ->
         return None
     try:
         with numbers.using(EXACT):
-            target = ZERO if right is None else Evaluation(draft).evaluate(right, env)
+            target = ZERO if right is None else glance(draft).evaluate(right, env)
             side, target = _isolated(left, target, unknown, draft, env)  # type: ignore[arg-type]
     except (Undefined, Undecided):
         return None

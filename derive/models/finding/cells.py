@@ -1,0 +1,18 @@
+"""The single choices that a draft is made of."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple, TypeAlias
+
+from derive.terms.sorts import Sort
+from derive.terms.term import Term
+
+Path: TypeAlias = tuple[Any, ...]
+OTHER = "other"  # the key shared by all indices that have no entry of their own
+NUMERIC = ("real", "int", "weight", "factor")  # the kinds of cell that hold a number
+
+
+class Cell(NamedTuple):
+    owner: Term | Sort
+    path: Path  # the keys of the arguments
+    kind: str  # numeric, or else size, truth, member, rare, pick or profile

@@ -1,0 +1,59 @@
+"""Extreme cases are regular, so some drafts fill their tables by a pattern and not at random."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from random import Random
+
+from flint import fmpq
+
+from derive.models.finding.cells import OTHER, Cell
+from derive.models.finding.hints import Hints
+from derive.models.numbers import ONE, ZERO
+from derive.models.values import Value
+
+# alike: the members of a family are copies. extreme: values sit at their bounds.
+# disjoint: each random variable stands out at one outcome of its own, and one heavy outcome is left.
+_PATTERNS = ("", "", "", "alike", "extreme", "extreme", "alike extreme", "disjoint extreme")
+_HEAVY = (1, 1, 2, 3, 7, 8, 17, 97)
+
+
+class Habit:
+    def __init__(self, hints: Hints, rng: Random, draw: Callable[[Cell], Value]) -> None:
+        self.hints, self.rng, self.draw = hints, rng, draw
+        self.pattern = rng.choice(_PATTERNS)
+        self.polarity = rng.random() < 0.5
+        self.magnitude: fmpq | None = None
+        self.originals: dict[object, Value] = {}
+        self.own_outcomes: dict[object, int] = {}
+
+    def first_value(self, cell: Cell) -> Value:
+        if OTHER in cell.path and cell.kind in ("real", "truth") and self.rng.random() < 0.7:
+            return ZERO if cell.kind == "real" else False
+        if not cell.path or not self.pattern or cell.kind not in ("real", "truth", "weight", "size"):
+            return self.draw(cell)
+        if "alike" not in self.pattern:
+            return self._patterned(cell)
+        key = cell.owner, cell.kind, cell.path[-1] if cell.kind != "size" else None
+        if key not in self.originals:
+            self.originals[key] = self._patterned(cell)
+        return self.originals[key]
+
+    def _patterned(self, cell: Cell) -> Value:
+        high = self.rng.random() < 0.5
+        if "disjoint" in self.pattern and not self.hints.independent:
+            if cell.kind in ("size", "weight"):
+                heavy = fmpq(self.rng.choice(_HEAVY)) if cell.path[-1] == 0 else ONE
+                return heavy if cell.kind == "weight" else self.rng.randint(2, 4)
+            own = self.own_outcomes.setdefault((cell.owner, cell.path[:-1]), len(self.own_outcomes) + 1)
+            high = (cell.path[-1] == own) == self.polarity
+            if cell.kind == "truth":
+                return high
+        found = self.draw(cell)
+        if "extreme" not in self.pattern or cell.kind != "real":
+            return found
+        self.magnitude = self.magnitude or abs(found) or ONE
+        bounds = self.hints.bounds[cell.owner]  # type: ignore[index]
+        end = bounds.high if high else bounds.low
+        end = self.magnitude * (1 if high else -1) if end is None else end
+        return end if bounds.admit(end) else found

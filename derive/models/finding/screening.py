@@ -1,0 +1,37 @@
+"""A quick look at a formula, which tries only the first few of infinitely many integers."""
+
+from __future__ import annotations
+
+from derive.models import domains
+from derive.models.calculus.covers import samples
+from derive.models.effort import METER, Undecided, Undefined
+from derive.models.evaluator import RIGOROUS, Evaluation
+from derive.models.values import Binder, Function, Model, Span, Truth, World, conjunction, disjunction
+from derive.terms.term import Term
+
+
+def _truncated(name: str) -> Binder:
+    def run(world: World, term: Term, domain: Function, test: Function) -> Truth:
+        if not isinstance(domain, Span) or not domain.whole or domains.listed(domain):
+            return RIGOROUS[name](world, term, domain, test)  # type: ignore[no-any-return]
+        return (disjunction if name == "any" else conjunction)(map(test, samples(domain)))
+
+    return run
+
+
+_SCREENING = RIGOROUS | {name: _truncated(name) for name in ("all", "all asserted", "any")}
+
+
+def glance(model: Model) -> Evaluation:
+    return Evaluation(model, _SCREENING)
+
+
+def screen(formula: Term, model: Model) -> Truth:
+    """False also if it is undefined, and None if balls cannot tell."""
+    METER.spend(6)
+    try:
+        return glance(model).holds(formula)
+    except Undefined:
+        return False
+    except Undecided:
+        return None
