@@ -1,5 +1,6 @@
 """No input gives a traceback, and input past a limit is refused."""
 
+import os
 import random
 import re
 from contextlib import suppress
@@ -37,11 +38,11 @@ def mutants(seed, count):
 
 
 def test_mutated_formulas_are_read_or_refused():
-    read = 0
-    for latex, names in mutants(seed=1, count=2000):
+    read, count = 0, int(os.environ.get("FUZZ_CASES", 2000))
+    for latex, names in mutants(seed=1, count=count):
         with suppress(InputError):
             read += parse_latex(latex, names).span.line > 0
-    assert 100 < read < 1900
+    assert 0.05 < read / count < 0.95
 
 
 @pytest.mark.parametrize(
