@@ -1,0 +1,4 @@
+"""What the core asks of analysis."""
+
+TACTICS = ()
+EVALUATORS = {}
