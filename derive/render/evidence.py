@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from derive.render.document import Block, Inline, Paragraph, Plot, Table
 from derive.render.english import English, inline, listing, series
 from derive.report import Counterexample, LineReport, ResultReport
-from derive.syntax.formulas import Enumeration, Function, Name
-from derive.syntax.printing.boxes import relation, row
+from derive.syntax.formulas import Enumeration, Name
+from derive.syntax.printing.boxes import joined, relation, row
 from derive.syntax.printing.linear import Level
 
 UNCHECKED = "not checked"
@@ -47,7 +47,7 @@ def counterexample(model: Counterexample, english: English) -> list[Block]:
         certain = [
             _equation(name, value, english) for name, value in outcome.items() if name != "probability"
         ]
-        values.append(("with probability 1, ", *listing(certain)))
+        values.append(("that with probability 1, " if values else "with probability 1, ", *listing(certain)))
     choice = ("Suppose that ", *series(values), ". ") if values else ()
     return [Paragraph((*choice, *consequence))] if choice or consequence else []
 
@@ -55,18 +55,16 @@ def counterexample(model: Counterexample, english: English) -> list[Block]:
 def _equation(subject: str, value: str, english: English) -> Inline:
     """A value is a formula, `~` and a rounded one, a tuple, a table of `x -> y`, or else words."""
     setter, start = english.text, english.reported(subject)
-    is_tuple = value.startswith("(") and value.endswith(")")
-    match english.parsed(value.removeprefix("~")) or english.parsed(
-        f"{{{value[1:-1] if is_tuple else value}}}"
-    ):
+    entries = [list(map(english.parsed, entry.split(" -> "))) for entry in value.split(", ")]
+    if all(len(entry) == 2 and all(entry) for entry in entries):
+        arrows = (joined(map(setter.box, filter(None, entry)), relation("↦")) for entry in entries)
+        return (*start, " maps ", *listing(list(map(inline, arrows)), ", "))
+    is_tuple = value.startswith("(") and value.endswith(")") and not english.parsed(value)
+    match english.parsed(f"{{{value[1:-1]}}}" if is_tuple else value.removeprefix("~")):
         case None | Name("true" | "false"):
             return (*start, " is ", value)
         case Enumeration(members) if is_tuple:
             ending = row(relation("="), setter.fence("(", setter.listed(members), ")"))
-        case Enumeration(members) if not value.startswith("{"):
-            return (*start, " maps ", *listing(list(map(english.math, members)), ", "))
-        case Function() as rule:
-            return (*start, " maps ", *english.math(rule))
         case formula:
             ending = row(relation("≈" if value.startswith("~") else "="), setter.box(formula))
     left = english.parsed(subject)

@@ -1,13 +1,18 @@
 """What is printed reads back as the same formula, and different formulas never print alike."""
 
 from random import Random
+from xml.etree import ElementTree
 
 import pytest
+import typst
 from random_formulas import DECLARATIONS, truth, without_groups
 
 from derive.syntax import printing
 from derive.syntax.latex.formula import parse_latex
 from derive.syntax.plain import parse_formula
+from derive.syntax.printing.names import Scope
+from derive.syntax.printing.notations import LATEX
+from derive.syntax.printing.typeset import Size, Typesetter
 from derive.syntax.source import InputError
 from derive.terms.elaborate import step_statement
 
@@ -34,7 +39,23 @@ def test_latex_reads_back_as_the_same_term():
     assert compared > 0.9 * len(FORMULAS)
 
 
-@pytest.mark.parametrize("notation", [printing.plain, printing.latex, printing.typst, printing.mathml])
+def test_typst_compiles_and_mathml_is_well_formed():
+    source = "\n\n".join(f"$ {printing.typst(formula)} $" for formula in FORMULAS)
+    assert typst.compile(source.encode(), ignore_system_fonts=True).startswith(b"%PDF")
+    arities = {"mfrac": 2, "msub": 2, "msup": 2, "msubsup": 3, "munder": 2, "munderover": 3, "mover": 2}
+    for formula in FORMULAS:
+        for element in ElementTree.fromstring(printing.mathml(formula)).iter():
+            assert len(element) == arities.get(element.tag, len(element))
+
+
+def in_a_document(size):
+    setter = Typesetter(Scope(functions=frozenset("gh")), size)
+    return lambda formula: LATEX.spell(setter.box(formula))
+
+
+@pytest.mark.parametrize(
+    "notation", [printing.plain, printing.latex, printing.typst, printing.mathml, *map(in_a_document, Size)]
+)
 def test_small_formulas_never_print_alike(notation):
     seen = {}
     for seed in range(700):

@@ -170,7 +170,7 @@ def test_a_choice_is_called_optimal_only_if_that_was_proved():
 def test_the_values_of_a_counterexample(value, wording):
     made = made_up.sheet("false it\n  let a: real\n  claim a = 0\n")
     made.reports[0].counterexample = Counterexample({"a": value}, [{"probability": "1", "X": "3"}])
-    assert f"Suppose that {wording} and with probability 1, X=3." in words(made)
+    assert f"Suppose that {wording} and that with probability 1, X=3." in words(made)
 
 
 def test_a_result_without_a_report_is_marked():
