@@ -9,10 +9,10 @@ DECLARATIONS = parse_declarations(
     "x, y, x1, x_1, lambda, epsilon, rate: real, n: nat, a[1..n]: real, X, Y: random, "
     "u, v: vector, g: real -> real, S: set, h: S -> real"
 )
-_LEAVES = "x y x1 x_1 lambda epsilon rate n 1 2 10 0.5 1e-3 pi e a[1] a[n] dot(u,v)".split()
+_LEAVES = "x y x1 x_1 lambda epsilon rate n 1 2 10 0.5 1e-3 pi e a[1] a[n] norm(u) dot(u,v)".split()
 _NUMBERS = """
     A+B A-B A*B A*B A*B A/B A/B A^B -A exp(A) log(A) sqrt(A) abs(A) floor(A) ceil(A) cosh(A) g(A) a[A]
-    max(A,B) binomial(A,B) factorial(A) indicator(C) norm(A*u+v)^2 g'(A)
+    max(A,B) binomial(A,B) factorial(A) indicator(C) norm(A*u+v) g'(A)
 """.split() + [
     "sum(A*a[i] for i in 1..n)", "prod(A + i for i in 0..B)", "max(A - a[i] for i in 1..n)",
     "sum(a[i] for i in 1..n if C)", "sup(h(s)*A for s in S)", "inf(A/t for t in real if t > 0)",

@@ -27,6 +27,7 @@ from derive.syntax.walk import descendants
         ("sum(a[i] + 1 for i in 1..n)", r"\sum_{i=1}^{n}(a_{i}+1)"),
         ("c*sum(a[i] for i in 1..n)*d", r"c\cdot\biggl(\sum_{i=1}^{n}a_{i}\biggr)\,d"),
         ("max(X[i] for i in 1..n)", r"\max_{1\lei\len}X_{i}"),
+        ("max(x for x in 1..3)", r"\max_{x\in\{1,\dots,3\}}x"),
         ("sup(h(s)*c for s in S)", r"\sup_{s\inS}\bigl(h(s)\,c\bigr)"),
         ("E[g(w) for w ~ mu]", r"\mathbb{E}_{w\sim\mu}[g(w)]"),
         ("dot(u, v) <= norm(u)", r"\langleu,v\rangle\le\lVertu\rVert"),

@@ -42,6 +42,7 @@ BIG_OPERATORS: dict[str, Box] = {
     **{name: Word(name, operator=True) for name in ("max", "min", "sup", "inf")},
 }
 QUANTIFIERS = {"all": "∀", "any": "∃"}
+_COUNTERS = [Letter(letter) for letter in "ijklmn"]  # for others, 1 <= x <= 3 reads as an interval
 SIDES = {"right": "+", "left": MINUS}
 
 # How a document words a property; {0}, {1} and {2} are its arguments.
@@ -188,6 +189,8 @@ def _ranging(setter: Typesetter, sign: Box, clause: tree.Clause) -> Box:
     low, high = (setter.box(ungrouped(end), Level.SUM) for end in (clause.domain.low, clause.domain.high))
     if isinstance(sign, Glyph) and clause.condition is None:
         return Script(sign, row(variable, relation("="), low), high, limits=True)
+    if variable not in _COUNTERS:
+        return Script(sign, setter.clause(clause), limits=True)
     between = row(low, relation("≤"), variable, relation("<" if high == Glyph("∞") else "≤"), high)
     return Script(sign, setter.restricted(between, clause), limits=True)
 
