@@ -1,6 +1,7 @@
 """Limits on input. Each is far above real use, and what passes one is refused at once."""
 
 MAX_FILE_CHARACTERS = 2_000_000
+MAX_FILE_LINES = 50_000
 MAX_FORMULA_CHARACTERS = 20_000
 MAX_NESTING = 60  # brackets inside brackets, and blocks inside blocks
 MAX_FORMULA_DEPTH = 150  # operations applied to the results of operations

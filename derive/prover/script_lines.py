@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
+from time import perf_counter
 
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import holds, total
@@ -47,13 +48,17 @@ class Record:
         if line.excuse:
             return self.leave_open(line, state, "tested" if line.excuse == "numerics" else "assumed")
         cited = [hint for reason in line.reasons if (hint := self._hint(reason, state))]
+        started = perf_counter()
         attempt = establish(state.ctx.hinted([*cited, *map(assuming, hints)]), line.formula)
+        seconds = perf_counter() - started
         if attempt.theorem is None:
             theorem = self.leave_open(line, state)
+            self.lines[-1].seconds = seconds
             self.lines[-1].needs = self.shown(attempt.needs, state)
             return theorem
         if not quiet:
             report = LineReport(line.span, "proved", self._reasons(line, attempt.theorem, state))
+            report.seconds = seconds
             report.method, report.side_conditions = attempt.method, self.shown(attempt.side_conditions, state)
             self.lines.append(report)
         return attempt.theorem

@@ -113,13 +113,12 @@ class _FileParser:
             lines.append(following.popleft())
         with reader.block():
             while lines and lines[0].word != "part":
-                line = lines.popleft()
-                try:
-                    result = self._extended(result, line, lines)
-                except InputError as error:
-                    reader.fault(error)
-                    result = replace(result, statement_is_whole=False)
-            result = replace(result, errors=tuple(reader.errors[first_error:]))
+                with reader.recovering(lines[0]):
+                    result = self._extended(result, lines.popleft(), lines)
+                    continue
+                result = replace(result, statement_is_whole=False)
+            result = replace(result, errors=tuple(reader.errors[first_error:]), unread=tuple(reader.unread))
+            reader.unread.clear()
             following.extendleft(reversed(lines))
             parts = []
             while heading.word != "part" and following and following[0].word == "part":

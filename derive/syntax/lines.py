@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from derive.limits import MAX_FILE_CHARACTERS, MAX_NESTING
+from derive.limits import MAX_FILE_CHARACTERS, MAX_FILE_LINES, MAX_NESTING
 from derive.syntax.source import InputError, Span
 from derive.syntax.tokens import INVISIBLE
 
@@ -46,9 +46,12 @@ def nested_lines(text: str, path: str) -> list[Line]:
         raise InputError(
             f"this file is longer than {MAX_FILE_CHARACTERS:,} characters", Span(path, 1, 1, 1, 2)
         )
+    contents = _LINE_END.split(text.removeprefix("\ufeff"))
+    if len(contents) > MAX_FILE_LINES:
+        raise InputError(f"this file has more than {MAX_FILE_LINES:,} lines", Span(path, 1, 1, 1, 2))
     top: list[Line] = []
     open_lines: list[tuple[int, Line]] = []
-    for number, content in enumerate(_LINE_END.split(text.removeprefix("\ufeff")), start=1):
+    for number, content in enumerate(contents, start=1):
         opening = _START.match(content)
         if not opening or opening.end(1) == len(content):
             continue

@@ -206,6 +206,7 @@ class Result(Node):
     restates: Reason | None = None  # `restates NAME`: that result's statement and proof, in full
     parts: tuple[Result, ...] = ()
     errors: tuple[InputError, ...] = field(default=(), compare=False)  # its lines that could not be read
+    unread: tuple[str, ...] = field(default=(), compare=False)  # the words of those lines
     statement_is_whole: bool = field(default=True, compare=False)  # if they all lie within its proof
 
 

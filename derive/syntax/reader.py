@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TypeVar
@@ -25,6 +26,7 @@ class Reader:
     def __init__(self, path: str) -> None:
         self.path = path
         self.errors: list[InputError] = []
+        self.unread: list[str] = []  # the words of the lines that had faults
         self.declared: dict[str, Declaration] = {}  # LaTeX cannot be read without them
 
     def fault(self, error: InputError) -> None:
@@ -33,10 +35,11 @@ class Reader:
             raise TooManyFaults
 
     @contextmanager
-    def recovering(self) -> Iterator[None]:
+    def recovering(self, line: Line | None = None) -> Iterator[None]:
         try:
             yield
         except InputError as error:
+            self.unread += re.findall(r"\w+", line.text) if line else []
             self.fault(error)
 
     @contextmanager

@@ -42,7 +42,7 @@ def _block(lines: Iterable[Line], reader: Reader) -> tuple[ProofItem, ...]:
     pending, items = deque(lines), []
     with reader.block():
         while pending:
-            with reader.recovering():
+            with reader.recovering(pending[0]):
                 items.append(_item(pending.popleft(), pending, reader))
     return tuple(items)
 

@@ -86,6 +86,7 @@ class _Premises:
     setting: Setting
     facts: dict[str, tuple[Parameter, ...]] = field(default_factory=dict)
     sound: bool = True
+    lost_names: frozenset[str] = frozenset()
 
     def extended(self, result: Result, faults: Faults) -> _Premises:
         premises = _Premises(self.setting.copy(), dict(self.facts), self.sound)
@@ -102,6 +103,7 @@ class _Premises:
                 elif isinstance(item, Given):
                     premises._assume(item)
         premises.sound &= not faults.count and result.statement_is_whole
+        premises.lost_names = frozenset(faults.lost_names)
         return premises
 
     def _assume(self, given: Given) -> None:
@@ -130,8 +132,7 @@ class _ResultElaborator:
 
     def add(self, entry: Numbered, inherited: _Premises) -> _Premises:
         result, module = entry.result, self.catalogue.module
-        unread = bool(result.errors) or not inherited.sound
-        faults = Faults(list(result.errors), lines_unread=unread)
+        faults = Faults(list(result.errors), {*inherited.lost_names, *result.unread})
         premises = inherited.extended(result, faults)
         label = None if module == LIBRARY else f"{module}.{entry.number}"
         outline = Outline(

@@ -112,8 +112,10 @@ def _interval(clause: Clause, scope: Scope) -> Term:
     written = ungrouped(clause.domain)
     if isinstance(written, Range) and not clause.drawn:
         return open_interval(written.low, written.high, scope)
-    domain, _ = scope.set(written)
-    if clause.drawn or not (domain.op in ("between", "above", "below") or domain is everything(REAL)):
+    domain, member = scope.set(written)
+    is_interval = domain.op in ("between", "above", "below") or domain is everything(REAL)
+    # The foundations state their rules once for all intervals, with a set variable.
+    if clause.drawn or member != NUMBER or not (is_interval or domain.op == "var"):
         raise InputError("an integral runs over `a..b`, `interval(a, b)` or `real`", clause.span)
     return domain
 

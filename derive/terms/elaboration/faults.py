@@ -22,14 +22,13 @@ class Faults:
     errors: list[InputError] = field(default_factory=list)
     lost_names: set[str] = field(default_factory=set)  # those that a faulty line would have introduced
     count: int = 0  # of all faults, also those not reported
-    lines_unread: bool = False  # then any name may have been lost
 
     @contextmanager
     def recovering(self, *introduced: str) -> Iterator[None]:
         try:
             yield
         except InputError as error:
-            follows = isinstance(error, UnknownName) and (self.lines_unread or error.name in self.lost_names)
+            follows = isinstance(error, UnknownName) and error.name in self.lost_names
             if not (follows and self.errors):
                 self.errors.append(error.with_traceback(None))
             self.count += 1
