@@ -61,6 +61,7 @@ class LineReport:
     choice: str | None = None  # what `optimize` chose, as a plain formula
     choice_is_limit: bool = False
     choice_is_optimal: bool = False
+    seconds: float = 0.0
 
 
 @dataclass

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from derive.kernel.algebra import entail
-from derive.kernel.oracles.smt import Mode
+from derive.kernel.oracles.smt import Mode, found_model
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import cut
@@ -26,31 +26,51 @@ def is_nonlinear(term: Term) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _entail(goal: Term, premises: tuple[Theorem, ...], mode: Mode, effort: int) -> Theorem | None:
-    return entail(goal, premises, mode, effort)
+def _entail(goal: Term, premises: tuple[Theorem, ...], mode: Mode, effort: int) -> tuple[Theorem | None, bool]:
+    return entail(goal, premises, mode, effort), found_model()
 
 
 def forget() -> None:
     _entail.cache_clear()
 
 
+def _query(ctx: Context, goal: Term, premises: Sequence[Theorem], mode: Mode, effort: int) -> tuple[Theorem | None, bool]:
+    """The theorem if there is one, and whether Z3 found a model against the goal."""
+    known = _entail.cache_info().hits
+    theorem, refuted = _entail(goal, tuple(premises), mode, effort)
+    if _entail.cache_info().hits == known:
+        ctx.spend(1 + len(premises) // 25 if theorem or refuted else 1 + 3 * effort)
+    return theorem, refuted
+
+
 def ask(ctx: Context, goal: Term, premises: Sequence[Theorem], mode: Mode, effort: int = 1) -> Theorem | None:
-    ctx.spend(1 if mode == "linear" else 1 + effort)
-    return _entail(goal, tuple(premises), mode, effort)
+    return _query(ctx, goal, premises, mode, effort)[0]
 
 
 def linear(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> Theorem | None:
     return ask(ctx, goal, premises, "linear", 5)
 
 
+def _has_products(goal: Term, premises: Sequence[Theorem]) -> bool:
+    return any(map(is_nonlinear, (goal, *(premise.conclusion for premise in premises))))
+
+
 def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
-    if not any(map(is_nonlinear, (goal, *(premise.conclusion for premise in premises)))):
+    if not _has_products(goal, premises):
         return None
-    return ask(ctx, goal, premises, "mixed", effort) or ask(ctx, goal, premises, "polynomial", effort)
+    theorem, refuted = _query(ctx, goal, premises, "mixed", effort)
+    return theorem if theorem or refuted else ask(ctx, goal, premises, "polynomial", effort)
 
 
 def arithmetic(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
     return linear(ctx, goal, premises) or nonlinear(ctx, goal, premises, effort)
+
+
+def is_hopeless(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> bool:
+    """Whether Z3 finds a model against the goal, so that no part of these premises can prove it."""
+    if not _query(ctx, goal, premises, "linear", 5)[1]:
+        return False
+    return not _has_products(goal, premises) or _query(ctx, goal, premises, "mixed", effort)[1]
 
 
 def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> Theorem | None:
@@ -60,7 +80,7 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
     """
     creditor = ctx.shallower()
     for _ in range(_MAX_DEBT_ROUNDS):
-        theorem = arithmetic(ctx, goal, premises, effort) if effort else linear(ctx, goal, premises)
+        theorem = arithmetic(ctx, goal, premises, effort)
         if theorem is None:
             return None
         for debt in sorted(theorem.hypotheses - ctx.knowledge.assumed, key=lambda d: (d.size, d.key)):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import islice
 
 from derive.kernel import theorem as kernel
@@ -43,7 +44,7 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
             theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))
         else:
             prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
-            theorem = detach(instance, lambda premise, prover=prover: _premise(prover, premise))  # type: ignore[misc]
+            theorem = detach(instance, partial(_premise, prover, citation))
             ctx = ctx.know(theorem) if theorem else ctx
         if theorem:
             facts = (fact for fact in map(ground_fact, ctx.rules(theorem)) if fact)
@@ -52,9 +53,11 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
     return ctx
 
 
-def _premise(ctx: Context, premise: Term) -> Theorem | None:
+def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
     proof = ctx.quick(premise) or ctx.prove(premise)
-    if proof is None:
+    if proof is None and citation.guessed:
+        ctx.session.wanted.setdefault(citation.source, []).append(premise)
+    elif proof is None:
         ctx.session.needs.append(premise)
     return proof
 
@@ -64,7 +67,7 @@ def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]
     formulas = [goal, *(fact.conclusion for fact in ctx.focus)]
     if is_plain(goal):
         formulas.insert(1, simple_form(ctx, goal))
-    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True)
+    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed)
     seen: set[Term] = set()
     for instance in _instances(chooser, citation):
         if not unknowns(instance.conclusion) and normalize(instance.conclusion) not in seen:

@@ -36,6 +36,7 @@ class Citation:
 
     source: Lemma | Theorem
     bindings: Mapping[Any, Term] = field(default_factory=dict)
+    guessed: bool = False  # by the search, not by the author
 
 
 Hint = Theorem | Citation
@@ -53,6 +54,7 @@ class Session:
     # A fact at an outcome, and the almost sure theorems that it stands for.
     pointwise: dict[Term, list[Theorem]] = field(default_factory=dict)
     needs: list[Term] = field(default_factory=list)  # open premises of the cited lemmas
+    wanted: dict[Lemma | Theorem, list[Term]] = field(default_factory=dict)  # and of the guessed ones
     methods: dict[Term, str] = field(default_factory=dict)  # how each goal was closed
 
 
@@ -63,7 +65,6 @@ class Context:
     depth: int = ROUTINE
     citations: tuple[Citation, ...] = ()
     focus: tuple[Theorem, ...] = ()  # facts that the hints point at
-    searching: bool = False  # whether to search the library for what a lemma needs
     thorough: bool = False  # whether the costly scalar and analytic methods may run
 
     @property
@@ -108,7 +109,7 @@ class Context:
 
     def _attempt(self, goal: Term) -> Theorem | None:
         session, key = self.session, (self.knowledge, goal, min(self.depth, ROUTINE))
-        failure = (goal, self.depth, self.citations, self.focus, self.searching, self.thorough)
+        failure = (goal, self.depth, self.citations, self.focus, self.thorough)
         if key in session.active or failure in self.knowledge.cache or len(session.active) > _MAX_NESTING:
             return None
         self.spend()
@@ -159,7 +160,7 @@ class Context:
     # Adding to what is known
 
     def over(self, knowledge: Knowledge) -> Context:
-        return Context(self.session, knowledge, self.depth, self.citations, self.focus, self.searching, self.thorough)
+        return Context(self.session, knowledge, self.depth, self.citations, self.focus, self.thorough)
 
     def assume(self, formula: Term) -> Context:
         """Each conjunct becomes a hypothesis of the theorems that use it."""

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import arithmetic
 from derive.prover.context import Context
 from derive.prover.linearity import combined, distribute, inside, law_of, throughout
-from derive.prover.logic import normalized, rewritten
+from derive.prover.logic import normalized, rewrite, rewritten
 from derive.prover.shapes import divide, is_comparison, margin, monomial, monomials, polynomial
 from derive.prover.simplify import simple_form, simplify
-from derive.terms.build import ONE, ZERO, constant, div, lt, neg
+from derive.terms.build import ONE, ZERO, add, bind, constant, div, eq, lt, mul, neg
 from derive.terms.term import Term, apply, op
 
 _LAWS = {"le": "monotone", "lt": "strict", "eq": "congruent"}
@@ -23,6 +24,8 @@ Side = list[tuple[Term, Term]]
 def gather(ctx: Context, goal: Term) -> Theorem | None:
     if not is_comparison(goal):
         return None
+    if goal.op != "eq" and (theorem := _under_expectation(ctx, goal)):
+        return theorem
     linear = [atom for _, factors in monomials(margin(goal)) for atom, degree in factors if degree == 1]
     linear.sort(key=lambda atom: -atom.size)
     for binder, domain in dict.fromkeys((a.op, a.args[0]) for a in linear if a.op in ("E", "sum")):
@@ -30,6 +33,27 @@ def gather(ctx: Context, goal: Term) -> Theorem | None:
             if theorem := _compare(ctx, goal, binder, domain, left, right, facts):
                 return theorem
     return None
+
+
+def _under_expectation(ctx: Context, goal: Term) -> Theorem | None:
+    """Beside a mean, a sum of means is written as the mean of a sum."""
+    present = [atom for _, factors in monomials(margin(goal)) for atom, _ in factors]
+    law = next((atom.args[0] for atom in present if atom.op == "E"), None)
+    equations = []
+    for atom in dict.fromkeys(present) if law else ():
+        if law and atom.op == "sum":
+            index = ctx.fresh("i", atom.args[1].sort.args[0], goal)
+            parts, rest = _split(normalize(apply(atom.args[1], index)), "E", law)
+            outcome = ctx.fresh("w", law.sort.args[0], goal, index)
+            summand = add(rest, *(mul(c, apply(fn, outcome)) for c, fn in parts))
+            mean = bind("E", law, outcome, bind("sum", atom.args[0], index, summand))
+            if parts and (equation := ctx.routine(eq(atom, mean))):
+                equations.append(equation)
+    if not equations:
+        return None
+    same = rewrite(goal, *equations)
+    theorem = ctx.prove(same.conclusion.args[1])
+    return theorem and kernel.transport(kernel.symmetry(same), theorem)
 
 
 def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:

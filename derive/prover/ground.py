@@ -9,12 +9,12 @@ from itertools import islice
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import total
 from derive.kernel.theorem import Theorem
-from derive.prover.arithmetic import linear, on_credit
+from derive.prover.arithmetic import is_hopeless, linear, on_credit
 from derive.prover.context import CAREFUL, QUICK, Context
 from derive.prover.instances import Chooser, targets_of, triggers
 from derive.prover.library import Lemma
 from derive.prover.logic import assume, assuming, normalized
-from derive.prover.matching import Binding, matches
+from derive.prover.matching import Binding, matches, resolve, unknowns
 from derive.prover.rules import Rule, claim_of, instantiated, rules_of
 from derive.prover.scalar.facts import elementary_facts
 from derive.prover.shapes import BINDERS, OPAQUE, all_atoms, is_plain, operators, outer_atoms, symbols
@@ -42,14 +42,9 @@ def ground(ctx: Context, goal: Term) -> Theorem | None:
             premises = premises_for(ctx, goal, simple)
         if ctx.depth >= CAREFUL:
             premises += _comparisons(ctx, goal, simple, [p for p in premises if ctx.admits(p)])
-        premises = _distinct(version for premise in premises for version in _versions(ctx, premise))
+        premises = _distinct(simplified(ctx, premise) for premise in premises)
     theorem = _decide(ctx, simple, premises)
     return kernel.transport(kernel.symmetry(equation), theorem) if theorem and equation else theorem
-
-
-def _versions(ctx: Context, premise: Theorem) -> Iterator[Theorem]:
-    simple = simplified(ctx, premise)
-    yield simple if simple.conclusion is not TRUE else premise
 
 
 def _distinct(theorems: Iterable[Theorem]) -> list[Theorem]:
@@ -63,20 +58,19 @@ def _distinct(theorems: Iterable[Theorem]) -> list[Theorem]:
 
 
 def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None:
+    def with_facts(chosen: list[Theorem]) -> list[Theorem]:
+        return chosen + elementary_facts(ctx, all_atoms((goal, *(p.conclusion for p in chosen))), False)
+
     sure = [premise for premise in premises if ctx.admits(premise)]
-    owing = [premise for premise in premises if not ctx.admits(premise)]
-    if ctx.depth > QUICK and (theorem := linear(ctx, goal, sure)):
+    if theorem := linear(ctx, goal, sure):
         return theorem
-    focus = [fact.conclusion for fact in ctx.focus]
-    near = _within(all_atoms((goal, *focus)), sure)
     effort = 1 if ctx.depth == QUICK else 3
-    attempts = [near] if len(near) == len(sure) else [near, sure]
-    if owing:
-        attempts.append(sure + owing)
-    for chosen in attempts:
-        formulas = (goal, *(premise.conclusion for premise in chosen))
-        facts = elementary_facts(ctx, all_atoms(formulas), False)
-        if theorem := on_credit(ctx, goal, chosen + facts, effort):
+    if is_hopeless(ctx, goal, with_facts(premises), effort):
+        return None
+    near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
+    attempts = [[premise for premise in near if ctx.admits(premise)], sure, near, premises]
+    for chosen in dict.fromkeys(map(tuple, attempts)):
+        if theorem := on_credit(ctx, goal, with_facts(list(chosen)), effort):
             return theorem
     return None
 
@@ -187,7 +181,12 @@ def _instances(ctx: Context, goal: Term, targets: list[Term]) -> list[Theorem]:
 def _fact_instances(chooser: Chooser, rule: Rule) -> Iterator[Theorem]:
     for target in chooser.targets:
         for seed in _seeds(rule, target):
-            for binding in islice(chooser.bindings(rule, seed), _MAX_INSTANCES // 2):
+            bindings = list(islice(chooser.bindings(rule, seed), _MAX_INSTANCES // 2))
+            left = unknowns(resolve(rule.theorem.conclusion, seed))
+            if len(left) == 1 and (target.op == "sup" or chooser.ctx.knowledge.witnesses):
+                fixed = [value for value in chooser.ctx.knowledge.fixed if value.sort is left[0].sort]
+                bindings += filter(None, (seed.with_value(left[0], value) for value in fixed[-3:]))
+            for binding in dict.fromkeys(bindings):
                 yield _owing(instantiated(rule.theorem, binding))
 
 

@@ -36,12 +36,13 @@ def may_match(pattern: Term, target: Term) -> bool:
 
 @dataclass(frozen=True)
 class Chooser:
-    """`eager` is for a cited rule: it allows loose matches and looks further for values."""
+    """`eager` allows loose matches. For a rule that the author `cited`, values are also guessed."""
 
     ctx: Context
     goal: Term
     targets: Sequence[Term]
     eager: bool = False
+    cited: bool = False
 
     def bindings(self, rule: Rule, start: Binding = EMPTY, whole: Term | None = None) -> Iterator[Binding]:
         """Values for all unknowns of the rule, and of the `whole` lemma that it is a part of."""
@@ -98,12 +99,15 @@ class Chooser:
             yield iter(matches(conclusion, self.goal, 1, bound))
         if self.eager and not seeded:
             yield from self._from_premises(premise, telling=True)
-        if self.eager and seeded:
+        if self.cited and seeded:
             yield self._by_name(missing)
             for trigger in triggers(conclusion):
                 yield self._against_targets(trigger, 1, bound)
             yield from self._from_premises(premise, telling=False)
-        if seeded or self.eager:
+        is_member = missing[0].sort is not REAL or any(
+            part.op in ("integer", "app") and part.args[-1] is missing[0] for part in conjuncts(premise)
+        )
+        if is_member and (seeded or self.cited):
             yield self._members(missing[0])
 
     def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:

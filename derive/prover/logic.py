@@ -38,7 +38,18 @@ def restated(theorem: Theorem, formula: Term) -> Theorem:
     """The theorem as a formula with the same normal form."""
     if theorem.conclusion is formula:
         return theorem
+    if normalize(theorem.conclusion) is not normalize(formula):
+        return _restated_set(theorem, formula)
     return kernel.transport(by_algebra(theorem.conclusion, formula), theorem)
+
+
+def _restated_set(theorem: Theorem, formula: Term) -> Theorem:
+    """A quantifier may hold a range where the theorem spells out what its members satisfy."""
+    members = formula.args[-1]
+    variable = fresh("x", members.sort.args[0], formula)
+    spelled = kernel.congruence(formula, abstracted(members, variable, kernel.reflexivity(apply(members, variable))))
+    same = kernel.transitivity(spelled, by_algebra(spelled.conclusion.args[1], theorem.conclusion))
+    return kernel.transport(kernel.symmetry(same), theorem)
 
 
 def chain(first: Theorem, *others: Theorem) -> Theorem:

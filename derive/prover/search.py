@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
 
 from derive.kernel.meaning import total
 from derive.kernel.oracles.polynomials import normalize
-from derive.kernel.theorem import Theorem
-from derive.prover.context import CAREFUL, Citation, Context
+from derive.prover.context import Citation, Context
 from derive.prover.instances import may_match, triggers
 from derive.prover.library import Lemma, Library
 from derive.prover.matching import matches
@@ -91,15 +89,18 @@ def fitting_lemmas(library: Library, *formulas: Term, setting: frozenset[str] | 
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
 
 
-def search_library(ctx: Context, goal: Term) -> Theorem | None:
-    """Tries each fitting lemma as if it were cited, then the best ones together."""
+def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:
+    """Lemmas to try as if they were cited: each fitting one, then the best ones together."""
     setting = frozenset().union(*map(operators, ctx.knowledge.facts))
     cited = [citation.source for citation in ctx.citations]
-    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, goal), setting=setting)
-    citations = [Citation(lemma) for lemma in found if lemma not in cited][:_MAX_TRIED]
-    groups = [(citation,) for citation in citations] + [tuple(citations[:_MAX_TOGETHER])] * (len(citations) > 1)
-    for group in groups:
-        inner = replace(ctx, citations=(*ctx.citations, *group), searching=False, thorough=False, depth=CAREFUL)
-        if theorem := ctx.session.solver(inner, goal):
-            return theorem
-    return None
+    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, normalize(goal)), setting=setting)
+    citations = [Citation(lemma, guessed=True) for lemma in found if lemma not in cited]
+    groups = [(citation,) for citation in citations[:_MAX_TRIED]]
+    if len(citations) > 1:
+        groups.insert(_MAX_TOGETHER, tuple(citations[:_MAX_TOGETHER]))
+    yield from groups
+    # What a lemma leaves open may be within reach of the lemmas that fit that.
+    for first, needed in list(ctx.session.wanted.items())[:_MAX_TOGETHER]:
+        helpers = [lemma for lemma in fitting_lemmas(ctx.library, *needed, setting=setting) if lemma is not first]
+        if helpers and first in found:
+            yield tuple(Citation(lemma, guessed=True) for lemma in (first, *helpers[:_MAX_TOGETHER]))

@@ -16,7 +16,6 @@ from derive.prover.gather import gather
 from derive.prover.ground import ground, scalar_problem
 from derive.prover.integrability import integrable
 from derive.prover.scalar.prove import prove_scalar
-from derive.prover.search import search_library
 from derive.prover.shapes import BINDERS, OPAQUE, operators
 from derive.prover.simplify import simplify
 from derive.terms.term import Term
@@ -62,8 +61,6 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
     yield "cases", connectives.split_cases
     if ctx.thorough:
         yield "calculus", _scalar
-    if ctx.searching and structured:
-        yield "", search_library
 
 
 def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
@@ -78,8 +75,6 @@ def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
     yield "algebra", connectives.like_a_fact
     if goal.op != "integrable" or ctx.depth > QUICK:
         yield "logic", _from_facts
-    if ctx.searching:
-        yield "", search_library
 
 
 def _from_facts(ctx: Context, goal: Term) -> Theorem | None:

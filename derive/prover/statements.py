@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
 
@@ -15,29 +16,15 @@ from derive.prover import arithmetic
 from derive.prover.context import CAREFUL, ROUTINE, Context, OutOfSteps, Session
 from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
-from derive.prover.shapes import BINDERS, is_plain, operators
+from derive.prover.search import guesses
+from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators
 from derive.prover.solve import solve
 from derive.terms.build import FALSE, conj, conjuncts
 from derive.terms.statement import Statement
 from derive.terms.term import Term, subterms
 
-
-@dataclass(frozen=True)
-class _Stage:
-    depth: int
-    steps: int
-    searching: bool = False
-    thorough: bool = False
-
-
-_STAGES = (
-    _Stage(ROUTINE, 1500),
-    _Stage(CAREFUL, 2000),
-    _Stage(CAREFUL, 4000, searching=True),
-    _Stage(CAREFUL, 6000, thorough=True),
-    _Stage(CAREFUL + 1, 4000, thorough=True, searching=True),
-)
-_SCALAR_STAGES = (_Stage(ROUTINE, 1000), _Stage(CAREFUL, 10000, thorough=True))
+_UNLIMITED = 10**9
+_ROUTINE_STEPS, _CAREFUL_STEPS, _GUESS_STEPS, _THOROUGH_STEPS = 800, 1200, 400, 10_000
 
 
 @dataclass
@@ -62,24 +49,36 @@ def start(library: Library, *in_scope: Term) -> Context:
     return Context(Session(library, solve), Knowledge(variables=variables))
 
 
+def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
+    ctx.session.steps = steps
+    try:
+        return ctx.prove(goal)
+    except (OutOfSteps, TooLarge):
+        return None
+    finally:
+        ctx.session.steps = _UNLIMITED
+
+
+def _stages(ctx: Context, goal: Term) -> Iterator[tuple[int, Context]]:
+    careful = replace(ctx, depth=CAREFUL)
+    yield _ROUTINE_STEPS, replace(ctx, depth=ROUTINE)
+    about = operators(goal).union(*(operators(fact.conclusion) for fact in ctx.focus))
+    if ctx.citations or not about.isdisjoint(BINDERS | PROPERTIES | {"app", "integrable"}):
+        yield _CAREFUL_STEPS, careful
+        ctx.session.wanted.clear()
+        for citations in guesses(ctx, goal):
+            yield _GUESS_STEPS * min(len(citations), 2), replace(careful, citations=(*ctx.citations, *citations))
+    yield _THOROUGH_STEPS, replace(careful, thorough=True)
+    if not about.isdisjoint(BINDERS):
+        yield _CAREFUL_STEPS, replace(ctx, depth=CAREFUL + 1)
+
+
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Tries a total formula with rising effort, each stage within its own budget."""
-    about = operators(goal).union(*(operators(fact.conclusion) for fact in ctx.focus))
-    scalar = is_plain(goal) and BINDERS.isdisjoint(about) and not ctx.citations
     try:
-        for stage in _SCALAR_STAGES if scalar else _STAGES:
-            ctx.session.steps = stage.steps
-            try:
-                inner = replace(ctx, depth=stage.depth, searching=stage.searching, thorough=stage.thorough)
-                if theorem := inner.prove(goal):
-                    return theorem
-            except OutOfSteps:
-                continue
+        return next(filter(None, (_within(steps, stage, goal) for steps, stage in _stages(ctx, goal))), None)
     except TooLarge:
-        pass
-    finally:
-        ctx.session.steps = 10**9
-    return None
+        return None
 
 
 def establish(ctx: Context, formula: Term) -> Attempt:
@@ -104,13 +103,7 @@ def establish(ctx: Context, formula: Term) -> Attempt:
 
 
 def _unhinted(ctx: Context, goal: Term) -> Theorem | None:
-    ctx.session.steps = _STAGES[0].steps
-    try:
-        return ctx.routine(goal)
-    except (OutOfSteps, TooLarge):
-        return None
-    finally:
-        ctx.session.steps = 10**9
+    return _within(_ROUTINE_STEPS, ctx.at(ROUTINE), goal)
 
 
 def _is_worth_knowing(condition: Term) -> bool:

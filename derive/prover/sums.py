@@ -6,7 +6,7 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import detach
-from derive.prover.shapes import divide, monomial, monomials, replace
+from derive.prover.shapes import divide, is_polynomial, monomial, monomials, replace
 from derive.terms.build import FALSE, ONE, add
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, lam, num, op, subterms
@@ -48,25 +48,29 @@ def peel(ctx: Context, term: Term) -> Theorem | None:
         return None
     (low, high), name = domain.args, _PREFIX[term.op]
     last, first = _offset(high), _offset(low) - 1
-    if 0 < last <= _MAX_PEELED or (high.op == "num" and last == 0):
-        return ctx.use(f"{name}_last", m=low, n=high, a=fn)
-    if term.op == "sum" and -_MAX_PEELED <= last < 0 and (step := ctx.use("sum_extend", m=low, n=high, a=fn)):
-        return step
-    if low.op == "num" and -_MAX_PEELED <= first < 0:
-        return ctx.use(f"{name}_first", m=low, n=high, a=fn)
-    if term.op == "sum" and low.op == "num" and 0 < first <= _MAX_PEELED:
-        return ctx.use("sum_extend_left", m=low, n=high, a=fn)
-    return None
+    laws = {
+        f"{name}_last": 0 < last <= _MAX_PEELED or (high.op == "num" and last == 0),
+        f"{name}_extend": -_MAX_PEELED <= last < 0,
+        f"{name}_first": low.op == "num" and -_MAX_PEELED <= first < 0,
+        f"{name}_extend_left": low.op == "num" and 0 < first <= _MAX_PEELED,
+    }
+    return next(filter(None, (ctx.use(law, m=low, n=high, a=fn) for law, fits in laws.items() if fits)), None)
+
+
+def _offsets(body: Term, index: Term) -> int:
+    """How far the arguments such as `i + 1` are from the bare index."""
+    arguments = (arg for part in subterms(body) if not is_polynomial(part) for arg in part.args)
+    return sum(abs(_offset(arg)) for arg in arguments if arg.op == "add" and index in arg.args)
 
 
 def shift(ctx: Context, term: Term) -> Theorem | None:
-    """Shifts the index by one where that makes the summand smaller."""
+    """Shifts the index by one where that brings `a[i + 1]` closer to `a[i]`."""
     domain, fn = term.args
     if domain.op != "range":
         return None
     index, body = _open(ctx, term)
     for step in (1, -1):
-        if normalize(apply(fn, add(index, num(step)))).size < body.size:
+        if _offsets(normalize(apply(fn, add(index, num(step)))), index) < _offsets(body, index):
             return ctx.use("sum_shift", m=domain.args[0], n=domain.args[1], d=num(step), a=fn)
     return None
 

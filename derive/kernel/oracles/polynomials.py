@@ -56,6 +56,8 @@ def _fold(term: Term) -> Term:
             return TRUE if TRUE in parts else disj(*dict.fromkeys(p for p in parts if p is not FALSE))
         case "implies", (p, q) if p in (TRUE, FALSE) or q is TRUE:
             return q if p is TRUE else TRUE
+        case "all", (domain, holds) if domain is holds:
+            return TRUE
         case "ite", (test, then, otherwise) if test in (TRUE, FALSE) or then is otherwise:
             return otherwise if test is FALSE else then
     return term

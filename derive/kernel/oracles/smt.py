@@ -58,6 +58,7 @@ class _Session:
         self.symbols: dict[Hashable, str] = {}
         # the name of a term, and the facts that define the names in it
         self.translated: dict[tuple[Term, Mode], tuple[str, tuple[str, ...]]] = {}
+        self.found_model = False
         self.pending = ["(set-option :produce-unsat-cores true)"]
 
     def run(self, commands: str) -> str:
@@ -132,6 +133,11 @@ def restart() -> None:
     _session.cache_clear()
 
 
+def found_model() -> bool:
+    """Whether the last query was satisfiable, not just too hard. It only steers the search."""
+    return _session().found_model
+
+
 def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort: int) -> list[int] | None:
     """The positions of premises that contradict the goal's negation, if Z3 finds such."""
     session = _session()
@@ -149,6 +155,7 @@ def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort:
             ]
         )
         answer = session.run(query + _CHECK[mode] + "(set-option :rlimit 0)")
+        session.found_model = answer == "sat\n"
         core = session.run("(get-unsat-core)") if answer == "unsat\n" else None
         session.pending.append("(pop)")
     except z3.Z3Exception:
