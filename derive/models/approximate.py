@@ -18,6 +18,7 @@ from derive.terms.term import Term
 
 DIGITS = 50
 GUARD_DIGITS = 30
+_GUARD_BITS = 16
 CALCULUS_DIGITS = 15  # quadrature and extrapolation are trusted this far
 
 
@@ -35,8 +36,8 @@ class Approximate(Special):
     __slots__ = ("error", "value")
 
     def __init__(self, value: Any, error: Any = 0) -> None:
-        METER.spend(15)
-        self.value, self.error = value, error + abs(value) * mpmath.eps * 2**16
+        METER.spend(25)
+        self.value, self.error = value, error + abs(value) * mpmath.ldexp(1, _GUARD_BITS - mpmath.mp.prec)
 
     @staticmethod
     def of(number: Number) -> Approximate:
@@ -170,6 +171,7 @@ _ESTIMATES: dict[str, Binder] = {
     "integral": _quadrature,
     "series": _series,
     "limit": _limit,
+    "all": _sampled_all,
     "all asserted": _sampled_all,
     "sup": _sampled_extremum(1),
     "inf": _sampled_extremum(-1),

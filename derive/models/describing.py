@@ -210,7 +210,9 @@ class _Describer:
             variable.term.data.partition("!")[0]: self._shown(variable) for variable in self._declared(False)
         }
         if self._declared(True) and self.draft.is_noisy():
-            found["G1, G2, ..." if self.draft.space().sources else "G1"] = "standard normal, independent of all else"
+            found["G1, G2, ..." if self.draft.space().sources else "G1"] = (
+                "standard normal, independent of all else"
+            )
         return found
 
     def outcomes(self) -> list[dict[str, str]]:
@@ -219,7 +221,9 @@ class _Describer:
             return []
         rows = []
         for weight, part in self.draft.value(AMBIENT_LAW).parts:
-            outcome = part.outcome(lambda k: Written(var(f"G{k + 1}"))) if isinstance(part, Continuum) else part
+            outcome = (
+                part.outcome(lambda k: Written(var(f"G{k + 1}"))) if isinstance(part, Continuum) else part
+            )
             row = {"probability": exact_text(weight)}
             for variable in variables:
                 row |= self._columns(variable, outcome)

@@ -6,6 +6,7 @@ products use Python's operators. Everything that can be undefined goes through t
 
 from __future__ import annotations
 
+import itertools
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ Number: TypeAlias = Any  # fmpq, arb or Special
 ZERO, ONE, HALF = fmpq(0), fmpq(1), fmpq(1, 2)
 _UNIT = fmpz(1)
 MAX_BITS = 4096  # longer rationals turn into balls
+_SHORT_BITS = 128
 MAX_FACTORIAL = 400  # and so do factorials of more than this
 SERIES_LENGTH = 16
 
@@ -83,10 +85,21 @@ class Special(ABC):
         return factorial(floor(self))
 
 
+class Binding:
+    """Tells the variables of nested binders apart. Inner ones have a greater depth."""
+
+    __slots__ = ("depth",)
+    _depths = itertools.count()
+
+    def __init__(self) -> None:
+        self.depth = next(Binding._depths)
+
+
 class Varying(Special):
     """A function of a bound variable. Its sign is the same wherever it is valid, or Undecided."""
 
-    __slots__ = ()
+    __slots__ = ("binding",)
+    binding: Binding
 
     @abstractmethod
     def sign(self) -> int: ...
@@ -144,7 +157,11 @@ def hull(first: Number, second: Number) -> arb:
 
 
 def bounded(number: Number) -> Number:
-    return arb(number) if type(number) is fmpq and number.height_bits() > MAX_BITS else number
+    """Keeps rationals from growing without limit, and charges for long ones."""
+    if type(number) is not fmpq or (bits := number.height_bits()) < _SHORT_BITS:
+        return number
+    METER.spend(bits // _SHORT_BITS)
+    return arb(number) if bits > MAX_BITS else number
 
 
 def sign(number: Number) -> int | None:
@@ -303,6 +320,11 @@ def _natural_power(base: Number, exponent: int) -> Number:
         if base.q == 1 and abs(base) <= 1:
             return base ** (2 - exponent % 2)
         base = arb(base)
+    if exponent > MAX_BITS and isinstance(base, Special):
+        if not isinstance(base, Varying):
+            return _natural_power(base.enclosure(), exponent)
+        side = base.sign()
+        return (base * side).power(fmpq(exponent)) * side ** (2 - exponent % 2) if side else ZERO
     METER.spend(exponent.bit_length())
     result = base
     for bit in bin(exponent)[3:]:

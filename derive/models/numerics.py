@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from functools import partial
+from itertools import islice
 from random import Random
 
 import mpmath
-from flint import fmpq
+from flint import arb, fmpq
 
 from derive.models import numbers
 from derive.models.approximate import DIGITS, FLOATS, GUARD_DIGITS, SAMPLED
@@ -17,6 +19,7 @@ from derive.models.finding.drafts import Draft
 from derive.models.finding.hints import Hints
 from derive.models.finding.margins import is_comparison, weakest
 from derive.models.finding.proposals import attempt, fresh_drafts
+from derive.models.finding.screening import screen
 from derive.models.numbers import Number
 from derive.models.search import report
 from derive.models.values import Assignment
@@ -29,55 +32,70 @@ from derive.terms.statement import Statement
 from derive.terms.term import Term, free_variables, subterms
 
 MAX_POINTS = 200
-STEPS = 1_500_000
+STEPS = 1_000_000
 CURVE_POINTS = 201
 _ESTIMATED_DIGITS = 9  # an enclosure that is this good is used in place of an estimate
 _STEPS_PER_POINT = 400_000
 _BITS = math.ceil((DIGITS + GUARD_DIGITS) * math.log2(10))
-_ESTIMATED = ("integral", "series", "limit", "sup", "inf", "normal")
+_STEPS_TO_FILL = 300  # enough to draw the numbers that a claim reads first
 
 
-def _look(statement: Statement, draft: Draft) -> tuple[bool, Number | None] | None:
-    """Whether the claim seems to hold, and by how much. None if the hypotheses do not, or nothing is seen."""
+def _look(statement: Statement, draft: Draft) -> tuple[bool | None, Number | None] | None:
+    """Whether the claim seems to hold, and the distance between its sides. None off the hypotheses."""
     with numbers.using(FLOATS, _BITS), mpmath.workprec(_BITS):
         world = Evaluation(draft, SAMPLED)
         if not all(world.holds(hypothesis.formula) for hypothesis in statement.hypotheses):
             return None
         try:
             truth = world.holds(statement.claim)
-        except Undefined:
-            return False, None
-        if not truth:
-            return None if truth is None else (False, None)
-        leaf = weakest(statement.claim, world)
-        if not is_comparison(leaf.term):
-            return True, None
-        left, right = (world.evaluate(side, leaf.env) for side in leaf.term.args)
-        return True, numbers.absolute(right - left) if numbers.sign(right - left) else numbers.ZERO
+            leaf = weakest(statement.claim, world)
+            if not is_comparison(leaf.term):
+                return truth, None
+            left, right = (world.evaluate(side, leaf.env) for side in leaf.term.args)
+        except Undefined:  # or a number was too small to tell from zero
+            return None, None
+        if numbers.sign(right - left):
+            return truth, numbers.absolute(right - left)
+        return truth or None, numbers.ZERO
+
+
+def seems_to_hold(statement: Statement, model: Draft) -> bool | None:
+    """The claim in floats, with infinite quantifiers sampled: for a trial that is left undecided."""
+    found = attempt(partial(_look, statement, model), _STEPS_PER_POINT)
+    return found and found[0]
+
+
+def _is_estimated(node: Term) -> bool:
+    over_reals = (
+        node.op in ("sup", "inf") and node.args[0].sort.args[0] is REAL and node.args[0].op != "range"
+    )
+    return over_reals or node.op in ("integral", "series", "limit", "unit_uniform")
 
 
 def sample(statement: Statement) -> Sampling | Counterexample | None:
     """None if no point could be sampled, or if the claim seems to fail but that cannot be confirmed."""
-    margins, seen = [], set()
+    hints, points = Hints(statement), 0
+    margins: list[arb] = []
+    seen: set[str] = set()
     with numbers.using(numbers.BALLS, BITS), METER.limited(STEPS):
-        for draft in fresh_drafts(Hints(statement), Random(1)):
-            found = attempt(lambda draft=draft: _look(statement, draft), _STEPS_PER_POINT)  # type: ignore[misc]
-            if found is None:
-                continue
-            if not found[0]:
-                with METER.granted(STEPS):
-                    if refutes(statement, draft):
-                        return report(draft, STEPS // 10)
-                    if judge(statement.claim, draft, asserted=True) == "undecided":
-                        return None
+        for draft in islice(fresh_drafts(hints, Random(1)), 10 * MAX_POINTS):
+            attempt(partial(screen, statement.claim, draft), _STEPS_TO_FILL)
+            if draft.fingerprint() in seen:
                 continue
             seen.add(draft.fingerprint())
-            margins += [] if found[1] is None else [numbers.enclosure(found[1]).mid()]
-            if len(seen) == MAX_POINTS:
+            found = attempt(partial(_look, statement, draft), _STEPS_PER_POINT)
+            if found and found[0]:
+                points += 1
+                margins += [] if found[1] is None else [numbers.enclosure(found[1]).mid()]
+            elif found and refutes(statement, draft):
+                return report(draft, STEPS // 4)
+            elif found and found[0] is False and judge(statement.claim, draft, asserted=True) == "undecided":
+                return None
+            if points == MAX_POINTS:
                 break
-        estimated = any(node.op in _ESTIMATED for node in subterms(statement.claim))
+        estimated = hints.normal or any(map(_is_estimated, subterms(statement.claim)))
         smallest = decimal(min(margins), 3) if margins else None
-    return Sampling(len(seen), _ESTIMATED_DIGITS if estimated else DIGITS, smallest) if seen else None
+    return Sampling(points, _ESTIMATED_DIGITS if estimated else DIGITS, smallest) if points else None
 
 
 def _admitted(statement: Statement, variable: Term, point: fmpq) -> bool:

@@ -109,7 +109,9 @@ def _normal(world: World, term: Term, law: Law, variable: Function, centre: Numb
     """A mixture of normal laws is normal only if they are all the same."""
     forms = [affine(part, variable) for _, part in law.parts]
     return conjunction(
-        truth for level, slopes in forms for truth in (equal(level, centre), equal(covariance(slopes, slopes), spread))
+        truth
+        for level, slopes in forms
+        for truth in (equal(level, centre), equal(covariance(slopes, slopes), spread))
     )
 
 

@@ -69,7 +69,9 @@ class _Search:
 
     def _fails(self, draft: Draft) -> bool:
         closed = not draft.hints.variables
-        looked = attempt(lambda: [screen(self.statement.claim, draft)], METER.left if closed else _TRIAL_STEPS)
+        looked = attempt(
+            lambda: [screen(self.statement.claim, draft)], METER.left if closed else _TRIAL_STEPS
+        )
         if looked is None or looked[0] or not self._is_new(draft):
             return False
         if looked[0] is None:

@@ -12,7 +12,7 @@ from derive.models.calculus.gaussians import Gaussian, Linear
 from derive.models.calculus.integrals import integral
 from derive.models.calculus.pieces import Cell, Probe, cells
 from derive.models.effort import Undecided, Undefined
-from derive.models.numbers import HALF, ONE, ZERO, Number
+from derive.models.numbers import HALF, ONE, ZERO, Binding, Number
 from derive.models.values import Continuum, Function, Span, Truth, Value, conjunction
 
 
@@ -37,8 +37,10 @@ def _of_one_draw(part: Continuum, function: Function) -> Function:
 
 
 def _in_closed_form(part: Continuum, variable: Function) -> Gaussian:
-    owner = object()
-    return Gaussian.of(owner, variable(part.outcome(lambda index: Gaussian(owner, [(ONE, (index,), {})]))))
+    binding = Binding()
+    return Gaussian.of(
+        binding, variable(part.outcome(lambda index: Gaussian(binding, [(ONE, (index,), {})])))
+    )
 
 
 def _open_cells(part: Continuum, function: Function) -> list[Cell]:

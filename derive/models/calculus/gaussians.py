@@ -8,9 +8,10 @@ from flint import arb, fmpq
 
 from derive.models import numbers
 from derive.models.effort import METER, Undecided
-from derive.models.numbers import HALF, ONE, ZERO, Number, Varying, constant
+from derive.models.numbers import HALF, ONE, ZERO, Binding, Number, Varying, constant
 
 MAX_TERMS = 200
+MAX_DEGREE = 40
 Linear: TypeAlias = dict[int, Number]  # the coefficient of each draw
 Monomial: TypeAlias = tuple[int, ...]  # draws, sorted and with repeats
 
@@ -18,36 +19,36 @@ Monomial: TypeAlias = tuple[int, ...]  # draws, sorted and with repeats
 class Gaussian(Varying):
     """A sum of terms `coefficient*monomial*exp(linear form)`."""
 
-    __slots__ = ("owner", "terms")
+    __slots__ = ("terms",)
 
-    def __init__(self, owner: object, terms: list[tuple[Number, Monomial, Linear]]) -> None:
+    def __init__(self, binding: Binding, terms: list[tuple[Number, Monomial, Linear]]) -> None:
         METER.spend(5 + 3 * len(terms))
         plain: dict[Monomial, Number] = {}
         for coefficient, monomial, exponent in terms:
             if not exponent:
-                plain[monomial] = plain.get(monomial, ZERO) + coefficient
-        self.owner = owner
-        self.terms = [term for term in terms if term[2]]
+                plain[monomial] = numbers.bounded(plain.get(monomial, ZERO) + coefficient)
+        self.binding = binding
+        self.terms = [(numbers.bounded(c), monomial, exponent) for c, monomial, exponent in terms if exponent]
         self.terms += [(c, monomial, {}) for monomial, c in plain.items() if numbers.sign(c) != 0]
-        if len(self.terms) > MAX_TERMS:
+        if len(self.terms) > MAX_TERMS or any(len(term[1]) > MAX_DEGREE for term in self.terms):
             raise Undecided
 
     @staticmethod
-    def of(owner: object, number: Number) -> Gaussian:
-        if isinstance(number, Gaussian) and number.owner is owner:
+    def of(binding: Binding, number: Number) -> Gaussian:
+        if isinstance(number, Gaussian) and number.binding is binding:
             return number
-        return Gaussian(owner, [(constant(number) + ZERO, (), {})])
+        return Gaussian(binding, [(constant(number) + ZERO, (), {})])
 
     def __add__(self, other: Number) -> Gaussian:
-        return Gaussian(self.owner, self.terms + Gaussian.of(self.owner, other).terms)
+        return Gaussian(self.binding, self.terms + Gaussian.of(self.binding, other).terms)
 
     def __mul__(self, other: Number) -> Gaussian:
         products = [
             (a * b, tuple(sorted(m + n)), {k: e.get(k, ZERO) + f.get(k, ZERO) for k in e | f})
             for a, m, e in self.terms
-            for b, n, f in Gaussian.of(self.owner, other).terms
+            for b, n, f in Gaussian.of(self.binding, other).terms
         ]
-        return Gaussian(self.owner, products)
+        return Gaussian(self.binding, products)
 
     def affine(self) -> tuple[Number, Linear]:
         if any(exponent or len(monomial) > 1 for _, monomial, exponent in self.terms):
@@ -74,7 +75,7 @@ class Gaussian(Varying):
         if name != "exp":
             return getattr(numbers, name)(self._fixed())
         level, slopes = self.affine()
-        return Gaussian(self.owner, [(numbers.exp(level), (), slopes)])
+        return Gaussian(self.binding, [(numbers.exp(level), (), slopes)])
 
     def mean(self) -> Number:
         """The factor exp(a*G) scales a mean by exp(a^2/2), and moves G by a."""

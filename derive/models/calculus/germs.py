@@ -17,7 +17,18 @@ from flint import arb, fmpq
 from derive.models import numbers
 from derive.models.effort import METER, Undecided
 from derive.models.exact import Form
-from derive.models.numbers import HALF, ONE, ZERO, Number, Varying, constant, enclosure, finite, known_sign
+from derive.models.numbers import (
+    HALF,
+    ONE,
+    ZERO,
+    Binding,
+    Number,
+    Varying,
+    constant,
+    enclosure,
+    finite,
+    known_sign,
+)
 
 ORDER = 5  # terms kept
 
@@ -134,6 +145,7 @@ class Frame:
 
     start: fmpq
     whole: bool = False
+    binding: Binding = field(default_factory=Binding)
     peaks: dict[Scale, arb] = field(default_factory=dict)
 
     def variable(self) -> Germ:
@@ -164,15 +176,15 @@ class Germ(Varying):
     __slots__ = ("error", "frame", "terms")
 
     def __init__(self, frame: Frame, terms: Terms, errors: Terms | None = None) -> None:
-        METER.spend(15 + 6 * len(terms))
+        METER.spend(15 + 6 * len(terms) + 4 * len(errors or ()))
         sums: dict[Scale, Number] = {}
         for size, coefficient in terms:
-            sums[size] = sums[size] + coefficient if size in sums else coefficient
+            sums[size] = numbers.bounded(sums[size] + coefficient if size in sums else coefficient)
         kept = [
             (size, sums[size]) for size in sorted(sums, key=_FASTEST_FIRST) if numbers.sign(sums[size]) != 0
         ]
         errors = [*(errors or []), *kept[ORDER:]]
-        self.frame, self.terms = frame, kept[:ORDER]
+        self.binding, self.frame, self.terms = frame.binding, frame, kept[:ORDER]
         self.error: Terms = []
         if errors:
             largest = min((size for size, _ in errors), key=_FASTEST_FIRST)

@@ -14,7 +14,18 @@ from derive.models.calculus.germs import LOG, LOG_X, UNIT, Germ, Scale, X, compa
 from derive.models.calculus.limits import approach, exists, far_enough
 from derive.models.calculus.pieces import cells, value_at
 from derive.models.effort import METER, Undecided, Undefined
-from derive.models.numbers import ONE, ZERO, Number, Varying, constant, decided, enclosure, finite, less
+from derive.models.numbers import (
+    ONE,
+    ZERO,
+    Binding,
+    Number,
+    Varying,
+    constant,
+    decided,
+    enclosure,
+    finite,
+    less,
+)
 from derive.models.values import Binder, Closure, Function, Span, World
 from derive.terms.term import Term
 
@@ -28,22 +39,22 @@ _LIKELY_POLES = [fmpq(k, 2) for k in (-6, -4, -2, -1, 0, 1, 2, 4, 6)]
 class Taylor(Varying):
     """The Taylor coefficients of a function that is smooth on a ball, enclosed over that ball."""
 
-    __slots__ = ("owner", "series")
+    __slots__ = ("series",)
 
-    def __init__(self, owner: object, series: arb_series) -> None:
+    def __init__(self, binding: Binding, series: arb_series) -> None:
         METER.spend(12)
-        self.owner, self.series = owner, series
+        self.binding, self.series = binding, series
 
     def _series(self, other: Number) -> arb_series:
-        if isinstance(other, Taylor) and other.owner is self.owner:
+        if isinstance(other, Taylor) and other.binding is self.binding:
             return other.series
         return arb_series([enclosure(constant(other))], prec=DEGREE + 1)
 
     def __add__(self, other: Number) -> Taylor:
-        return Taylor(self.owner, self.series + self._series(other))
+        return Taylor(self.binding, self.series + self._series(other))
 
     def __mul__(self, other: Number) -> Taylor:
-        return Taylor(self.owner, self.series * self._series(other))
+        return Taylor(self.binding, self.series * self._series(other))
 
     def enclosure(self) -> arb:
         return finite(self.series[0])
@@ -55,14 +66,14 @@ class Taylor(Varying):
         return found
 
     def inv(self) -> Taylor:
-        return Taylor(self.owner, self.series.inv())
+        return Taylor(self.binding, self.series.inv())
 
     def apply(self, name: str) -> Taylor:
-        return Taylor(self.owner, getattr(self.series, name)())
+        return Taylor(self.binding, getattr(self.series, name)())
 
 
 def _coefficients(body: Function, around: arb) -> arb_series:
-    variable = Taylor(object(), arb_series([around, 1], prec=DEGREE + 1))
+    variable = Taylor(Binding(), arb_series([around, 1], prec=DEGREE + 1))
     return variable._series(body(variable))
 
 

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import count
 from typing import TypeVar
 
 from flint import arb, fmpq
@@ -13,7 +12,7 @@ from derive.models import numbers
 from derive.models.calculus.germs import Frame, Germ
 from derive.models.effort import METER, Undecided, Undefined
 from derive.models.exact import EXACT
-from derive.models.numbers import ONE, ZERO, Number, Varying, decided, equal
+from derive.models.numbers import ONE, ZERO, Binding, Number, Varying, decided, equal
 from derive.models.values import Binder, Filter, Function, Truth, World, conjunction
 from derive.terms.term import Term
 
@@ -92,36 +91,36 @@ def _eventually(world: World, term: Term, towards: Filter, test: Function) -> Tr
     )
 
 
-_depths = count()
-
-
 class Dual(Varying):
-    """A value and a slope, of a function that is smooth near the point. Later ones nest outermost."""
+    """A value and a slope, of a function that is smooth near the point. They nest, inner variable first."""
 
-    __slots__ = ("depth", "slope", "value")
+    __slots__ = ("slope", "value")
 
-    def __init__(self, depth: int, value: Number, slope: Number) -> None:
+    def __init__(self, binding: Binding, value: Number, slope: Number) -> None:
         METER.spend(5)
-        self.depth, self.value, self.slope = depth, value, slope
+        self.binding, self.value, self.slope = binding, numbers.bounded(value), numbers.bounded(slope)
+
+    def _is_inside(self, other: Number) -> bool:
+        return isinstance(other, Varying) and other.binding.depth > self.binding.depth
 
     def _parts(self, other: Number) -> tuple[Number, Number]:
-        return (
-            (other.value, other.slope)
-            if isinstance(other, Dual) and other.depth == self.depth
-            else (other, ZERO)
-        )
+        if isinstance(other, Dual) and other.binding is self.binding:
+            return other.value, other.slope
+        if self._is_inside(other):  # smooth at each value of an inner variable is not smooth after its limit
+            raise Undecided
+        return other, ZERO
 
     def __add__(self, other: Number) -> Number:
-        if isinstance(other, Dual) and other.depth > self.depth:
+        if isinstance(other, Dual) and self._is_inside(other):
             return other + self
         value, slope = self._parts(other)
-        return Dual(self.depth, self.value + value, self.slope + slope)
+        return Dual(self.binding, self.value + value, self.slope + slope)
 
     def __mul__(self, other: Number) -> Number:
-        if isinstance(other, Dual) and other.depth > self.depth:
+        if isinstance(other, Dual) and self._is_inside(other):
             return other * self
         value, slope = self._parts(other)
-        return Dual(self.depth, self.value * value, self.value * slope + self.slope * value)
+        return Dual(self.binding, self.value * value, self.value * slope + self.slope * value)
 
     def sign(self) -> int:
         found = numbers.known_sign(self.value)
@@ -134,7 +133,7 @@ class Dual(Varying):
 
     def inv(self) -> Number:
         inverse = numbers.inv(self.value)
-        return Dual(self.depth, inverse, -self.slope * inverse * inverse)
+        return Dual(self.binding, inverse, -self.slope * inverse * inverse)
 
     def apply(self, name: str) -> Number:
         value = getattr(numbers, name)(self.value)
@@ -145,12 +144,12 @@ class Dual(Varying):
                 slope = numbers.inv(self.value)
             case _:
                 slope = numbers.cos(self.value) if name == "sin" else -numbers.sin(self.value)
-        return Dual(self.depth, value, slope * self.slope)
+        return Dual(self.binding, value, slope * self.slope)
 
 
 def derivative(curve: Function, point: Number) -> Number | None:
     """None at a kink or a jump."""
-    variable = Dual(next(_depths), point, ONE)
+    variable = Dual(Binding(), point, ONE)
     with suppress(Undecided):
         return variable._parts(curve(variable))[1]
     with numbers.using(EXACT):

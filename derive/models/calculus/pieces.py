@@ -8,14 +8,14 @@ from rational arithmetic, comparisons, abs, min and max.
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import pairwise
 
 from flint import arb, fmpq, fmpq_poly
 
 from derive.models import numbers
 from derive.models.effort import METER, Undecided, Undefined
-from derive.models.numbers import Number, Varying, decided, known_sign, less
+from derive.models.numbers import Binding, Number, Varying, decided, known_sign, less
 from derive.models.values import Span, Value
 
 MAX_DEGREE = 24
@@ -37,6 +37,7 @@ class Probe:
     point: Number
     asked: list[fmpq_poly]
     root_of: fmpq_poly | None = None
+    binding: Binding = field(default_factory=Binding)
 
     def sign(self, polynomial: fmpq_poly) -> int:
         if polynomial.degree() > 0 and polynomial not in self.asked:
@@ -57,13 +58,18 @@ class Piece(Varying):
     __slots__ = ("bottom", "probe", "top")
 
     def __init__(self, probe: Probe, top: fmpq_poly, bottom: fmpq_poly) -> None:
-        METER.spend(8)
+        METER.spend(12)
         if bottom.degree() > 0:
             common = top.gcd(bottom)
             top, bottom = top // common, bottom // common
         if max(top.degree(), bottom.degree()) > MAX_DEGREE:
             raise Undecided
-        self.probe, self.top, self.bottom = probe, top, bottom
+        if (
+            max(top.numer().height_bits(), top.denom().bit_length(), bottom.numer().height_bits())
+            > numbers.MAX_BITS
+        ):
+            raise Undecided
+        self.binding, self.probe, self.top, self.bottom = probe.binding, probe, top, bottom
 
     def __add__(self, other: Number) -> Piece:
         other = self.probe.piece(other)

@@ -13,8 +13,9 @@ from derive.models.numbers import ONE, ZERO
 from derive.models.values import Value
 
 # alike: the members of a family are copies. extreme: values sit at their bounds.
+# twins: different variables are copies.
 # disjoint: each random variable stands out at one outcome of its own, and one heavy outcome is left.
-_PATTERNS = ("", "", "", "alike", "extreme", "extreme", "alike extreme", "disjoint extreme")
+_PATTERNS = ("", "", "", "alike", "extreme", "extreme", "alike extreme", "disjoint extreme", "twins")
 _HEAVY = (1, 1, 2, 3, 7, 8, 17, 97)
 
 
@@ -30,6 +31,8 @@ class Habit:
     def first_value(self, cell: Cell) -> Value:
         if OTHER in cell.path and cell.kind in ("real", "truth") and self.rng.random() < 0.7:
             return ZERO if cell.kind == "real" else False
+        if self.pattern == "twins" and cell.path:
+            return self.originals.setdefault((cell.path, cell.kind), self.draw(cell))
         if not cell.path or not self.pattern or cell.kind not in ("real", "truth", "weight", "size"):
             return self.draw(cell)
         if "alike" not in self.pattern:

@@ -116,7 +116,9 @@ class Hints:
         side = rng.choice((1, 1, -1))
         if chance < 0.35 and self.constants:
             return rng.choice(self.constants) * side + rng.choice((0, 0, 0, 1, -1))
-        if style != WILD or chance < 0.5:
+        if style != SMALL and chance > 0.85:
+            return fmpq(side * rng.randint(1, 999), rng.choice((100, 1000)))
+        if style != WILD or chance < 0.45:
             return fmpq(side * rng.randint(1, 12), rng.choice((1, 1, 2, 3, 4, 5, 10)))
         return side * rng.choice((1, 1, 2, 3, 5)) * fmpq(10) ** (rng.choice((1, -1)) * _magnitude(rng))
 
@@ -134,7 +136,7 @@ class Hints:
 
     def _any_whole(self, rng: Random, style: int) -> fmpq:
         if style == WILD and rng.random() < 0.5 and not any(v.domains for v in self.variables.values()):
-            return fmpq(self._any_real(rng, style).floor())
+            return fmpq(rng.choice((rng.randint(1, 100), self._any_real(rng, style).floor())))
         return fmpq(rng.choice(_WHOLE_VALUES[style]))
 
 

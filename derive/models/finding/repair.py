@@ -142,7 +142,9 @@ class Repair:
     def _make_zero(
         self, term: Term, residual: Callable[[World], Number], avoided: Collection[Cell] = ()
     ) -> bool:
-        cells = [cell for cell in self._ranked(term, residual) if cell.kind in NUMERIC and cell not in avoided]
+        cells = [
+            cell for cell in self._ranked(term, residual) if cell.kind in NUMERIC and cell not in avoided
+        ]
         for cell in sorted(cells, key=lambda cell: bool(cell.path))[:3]:
             found = root(residual, cell, self.draft)
             if found is not None and (values := fitted(cell, found)):
@@ -158,7 +160,10 @@ class Repair:
 
         def values(world: World) -> list[Number]:
             parts = argument(world, 0).parts
-            return [argument(world, 1)(p.outcome(lambda _: ONE) if isinstance(p, Continuum) else p) for _, p in parts]
+            return [
+                argument(world, 1)(p.outcome(lambda _: ONE) if isinstance(p, Continuum) else p)
+                for _, p in parts
+            ]
 
         def spare_proxy(world: World) -> Number:
             found = values(world)
@@ -171,7 +176,9 @@ class Repair:
         if name == "subgaussian":
             if self.rng.random() < 0.5 and self._make_zero(leaf.term, spare_proxy, own):
                 return self._met(leaf)
-            return self._rescale(own, argument(glance(draft), 2), spare_proxy(glance(draft))) and self._met(leaf)
+            return self._rescale(own, argument(glance(draft), 2), spare_proxy(glance(draft))) and self._met(
+                leaf
+            )
         if name == "normal":
             return self._make_normal(leaf, own, argument)
         levels = [(-ONE if name == "rademacher" else ZERO, ONE)[k % 2] for k in range(len(own))]
