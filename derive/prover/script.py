@@ -15,8 +15,8 @@ from derive.prover.logic import assuming, by_cases
 from derive.prover.proof_state import State
 from derive.prover.script_choice import optimized
 from derive.prover.script_induction import by_induction
-from derive.prover.script_lines import Pending, Record
-from derive.prover.statements import establish, start
+from derive.prover.script_lines import Guard, Pending, Record, unguarded
+from derive.prover.statements import start
 from derive.report import Diagnostic, LineReport, Verdict
 from derive.terms.build import TRUE, conj, conjuncts, eq, negate
 from derive.terms.outline import Outline
@@ -45,14 +45,15 @@ class ProofRun:
     cites: list[str] = field(default_factory=list)
 
 
-def run_proof(outline: Outline, library: Library) -> ProofRun:
+def run_proof(outline: Outline, library: Library, guard: Guard = unguarded) -> ProofRun:
+    """Each search has a budget of steps. `guard` can bound its time as well."""
     statement, block = outline.statement, outline.proof
     if statement is None or block is None:
         return ProofRun("unknown")
     state = State(start(library, closure(statement)), statement.variables, statement.hypotheses)
     for hypothesis in statement.hypotheses:
         state = state.knowing(holds(hypothesis.formula), hypothesis.name)
-    record = Record(library)
+    record = Record(library, guard)
     body = _Runner(record).block(block, state)
     theorem = kernel.discharge(closure(statement).args[0], body)
     verdicts = {line.verdict for line in record.lines}
@@ -170,11 +171,9 @@ class _Runner:
             )
         known = total(witness.property)
         # That the property is defined was proved for every candidate; later lines need it for this one.
-        if defined(witness.property) is not TRUE and (
-            whole := establish(state.ctx, witness.property).theorem
-        ):
-            unwinds.append(partial(_cut, whole))
-            known = whole.conclusion
+        if meaningful := self.record.attempt(defined(witness.property), state):
+            unwinds.append(partial(_cut, meaningful))
+            known = holds(witness.property)
         return state.with_fact(known, witness.name).claiming_under(witness.property)
 
     def _cases(self, split: Split, goal: Line, state: State) -> Theorem:

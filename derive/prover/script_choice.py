@@ -40,7 +40,9 @@ def optimized(choice: Choice, goal: Term, state: State, record: Record) -> Theor
         return None
     instance, condition = _opened(source, variable)
     fact = kernel.generalize(variable, everything(REAL), kernel.discharge(condition, instance))
-    optimum = optimize_fact(ctx, fact, choice.value and total(choice.value), goal)
+    optimum = record.guard(lambda: optimize_fact(ctx, fact, choice.value and total(choice.value), goal))
+    if optimum is None:
+        return None
     report.needs = record.shown(optimum.needs, state)
     report.choice = show(optimum.choice, state.variables) if optimum.choice else None
     if optimum.theorem is None:

@@ -11,10 +11,11 @@ from derive.kernel.theorem import Theorem
 from derive.prover.logic import assuming, cut, rewrite
 from derive.prover.proof_state import State
 from derive.prover.script_lines import Record
-from derive.prover.statements import prove
 from derive.terms.build import ONE, TRUE, add, conj, conjuncts, eq, everything, forall, implies, le, lt, sub
 from derive.terms.plan import Block, Induct, Line
 from derive.terms.term import Term, apply, op, substitute
+
+RunBlock = Callable[[Block, State], Theorem]
 
 
 def by_induction(
@@ -23,7 +24,7 @@ def by_induction(
     outside: State,
     inside: State,
     unwind: Callable[[Theorem], Theorem],
-    run: Callable[[Block, State], Theorem],
+    run: RunBlock,
     record: Record,
 ) -> Theorem:
     """That the goal holds. `inside` is the state after the block's other steps, which `unwind` leaves.
@@ -51,7 +52,9 @@ def by_induction(
 
     previous = substitute(formula, {k: sub(k, ONE)})
     stepping = inside.knowing(conj(in_range, lt(low, k))).claiming_under(lt(low, k))
-    step = closed(_step(induct, previous, stepping.claiming_under(_as_written(induct, goal, outside)), run))
+    step = closed(
+        _step(induct, previous, stepping.claiming_under(_as_written(induct, goal, outside)), run, record)
+    )
     step = kernel.generalize(k, op("from", low), kernel.discharge(op("and", lt(low, k), previous), step))
 
     principle = kernel.induction(k, low, formula)
@@ -76,9 +79,7 @@ def _as_written(induct: Induct, goal: Line, outside: State) -> Term:
     )
 
 
-def _base(
-    induct: Induct, goal: Line, inside: State, run: Callable[[Block, State], Theorem], record: Record
-) -> Theorem:
+def _base(induct: Induct, goal: Line, inside: State, run: RunBlock, record: Record) -> Theorem:
     """The goal, assuming k = low. The block itself sees every fact with `low` in place of k."""
     k, low = induct.variable, induct.low
     state = inside.at(k, low).claiming_under(eq(k, low))
@@ -87,8 +88,8 @@ def _base(
     if wanted is not theorem.conclusion:
         # Where a term is defined can be said more briefly once k is a number.
         state = state.knowing(theorem.conclusion)
-        if restated := prove(state.ctx, wanted):
-            theorem = cut(theorem, state.ctx.release(restated))
+        if restated := record.attempt(wanted, state):
+            theorem = cut(theorem, restated)
         else:
             record.leave_open(induct.base.goal, state)
             theorem = cut(theorem, record.take_on_trust(wanted, state))
@@ -100,11 +101,11 @@ def _base(
     return kernel.transport(kernel.symmetry(rewrite(holds(goal.formula), at_low)), theorem)
 
 
-def _step(induct: Induct, previous: Term, state: State, run: Callable[[Block, State], Theorem]) -> Theorem:
+def _step(induct: Induct, previous: Term, state: State, run: RunBlock, record: Record) -> Theorem:
     """The goal, assuming `previous`. What that demands of k - 1 is proved here, if it can be."""
     premise = previous.args[0]
     wanted = (le(add(induct.low, ONE), induct.variable), *conjuncts(premise))
-    proofs = [state.ctx.release(proof) for part in wanted if (proof := prove(state.ctx, part))]
+    proofs = [proof for part in wanted if (proof := record.attempt(part, state))]
     proved = kernel.collect(conj(*(proof.conclusion for proof in proofs)), *proofs)
     missing = conj(*(part for part in conjuncts(premise) if part not in conjuncts(proved.conclusion)))
     usable = kernel.modus_ponens(kernel.assume(previous), kernel.collect(premise, proved, assuming(missing)))

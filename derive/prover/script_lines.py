@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import reduce
 from time import perf_counter
+from typing import Protocol, TypeVar
 
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import holds, total
@@ -14,7 +15,7 @@ from derive.prover.context import Citation, Hint
 from derive.prover.library import Library
 from derive.prover.logic import assuming
 from derive.prover.proof_state import State
-from derive.prover.statements import establish
+from derive.prover.statements import Attempt, establish, prove
 from derive.report import Diagnostic, LineReport, Verdict
 from derive.terms.build import TRUE, conj, conjuncts, everything, forall, implies, unbind
 from derive.terms.plan import Line, LocalReason, ResultReason
@@ -23,6 +24,19 @@ from derive.terms.statement import Statement
 from derive.terms.term import Term, apply, free_variables
 
 _BOOKKEEPING = ("fact", "rule", "rewrite", "forward", "support")  # results that are never named as a reason
+
+
+Found = TypeVar("Found")
+
+
+class Guard(Protocol):
+    """Runs one search. It may stop the search, and then gives None."""
+
+    def __call__(self, search: Callable[[], Found], /) -> Found | None: ...
+
+
+def unguarded(search: Callable[[], Found]) -> Found:
+    return search()
 
 
 @dataclass
@@ -38,6 +52,7 @@ class Pending:
 @dataclass
 class Record:
     library: Library
+    guard: Guard
     lines: list[LineReport] = field(default_factory=list)
     pending: list[Pending] = field(default_factory=list)
     diagnostics: list[Diagnostic] = field(default_factory=list)
@@ -49,7 +64,8 @@ class Record:
             return self.leave_open(line, state, "tested" if line.excuse == "numerics" else "assumed")
         cited = [hint for reason in line.reasons if (hint := self._hint(reason, state))]
         started = perf_counter()
-        attempt = establish(state.ctx.hinted([*cited, *map(assuming, hints)]), line.formula)
+        cited += map(assuming, hints)
+        attempt = self.guard(lambda: establish(state.ctx.hinted(cited), line.formula)) or Attempt()
         seconds = perf_counter() - started
         if attempt.theorem is None:
             theorem = self.leave_open(line, state)
@@ -62,6 +78,11 @@ class Record:
             report.method, report.side_conditions = attempt.method, self.shown(attempt.side_conditions, state)
             self.lines.append(report)
         return attempt.theorem
+
+    def attempt(self, formula: Term, state: State) -> Theorem | None:
+        """A total formula that it is no fault to leave unproved."""
+        theorem = self.guard(lambda: prove(state.ctx, formula))
+        return theorem and state.ctx.release(theorem)
 
     def leave_open(self, line: Line, state: State, verdict: Verdict = "unknown") -> Theorem:
         self.lines.append(LineReport(line.span, verdict))

@@ -114,8 +114,14 @@ def _instance(shape: Shape, shapes: Mapping[Sort, Shape]) -> Shape:
     return FunctionOn(shape.domain if shape.is_tuple else everything(argument.sort), argument, result)
 
 
+def _arity(shape: Shape) -> int:
+    return 1 + _arity(shape.result) if isinstance(shape, FunctionOn) else int(isinstance(shape, SetOf))
+
+
 def _learn(pattern: Shape, shape: Shape, shapes: dict[Sort, Shape]) -> None:
     match pattern, shape:
+        case FunctionOn(result=result), _ if _arity(shape) < _arity(pattern):
+            _learn(result, shape, shapes)  # one value for a whole family
         case Scalar(sort), _ if sort.is_variable:
             shapes.setdefault(sort, shape)
         case (SetOf(inner), SetOf(member)) | (LawOn(inner), LawOn(member)):
@@ -153,7 +159,7 @@ class _Instantiation:
         shape = _instance(pattern, self.shapes)
         if isinstance(shape, FunctionOn):
             point = bound_variable("x", shape.argument)
-            fixed = isinstance(meaning, Value) and isinstance(meaning.shape, Scalar)
+            fixed = isinstance(meaning, Value) and _arity(meaning.shape) < _arity(shape)
             result = pattern.result if isinstance(pattern, FunctionOn) else shape.result
             member = meaning if fixed else call(meaning, point, span)
             return lam(point.term, self._term(member, result, before_outcome - 1, span))
