@@ -1,0 +1,3 @@
+from derive.cli.main import main
+
+raise SystemExit(main())

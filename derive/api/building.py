@@ -1,0 +1,68 @@
+"""Hands checked sheets to the renderer."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from derive.checking.entries import Source
+from derive.checking.faults import diagnostic_of
+from derive.checking.project import FileReport
+from derive.checking.sources import LIBRARY, find_files, in_library
+from derive.render.sheet import CheckedFile
+from derive.report import Diagnostic
+from derive.syntax.source import InputError
+
+Engine = Literal["auto", "tex", "typst"]
+
+
+@dataclass
+class Output:
+    """Nothing is written for a sheet that is not proved, and that is no fault of building."""
+
+    written: list[Path] = field(default_factory=list)
+    fault: Diagnostic | None = None
+
+
+def find_sheets(paths: Sequence[Path]) -> list[Path]:
+    """The library is built only where it is asked for by name."""
+    named = any(path.resolve().is_relative_to(LIBRARY) for path in paths)
+    sheets: dict[str, Path] = {}
+    for sheet in find_files(paths):
+        if sheet.suffix.lower() == ".tex":
+            raise InputError(f"{sheet} is LaTeX already", advice="`derive check` checks its displays")
+        if (named or not in_library(sheet)) and sheets.setdefault(sheet.stem, sheet) != sheet:
+            message = f"{sheets[sheet.stem]} and {sheet} would be written to the same files"
+            raise InputError(message, advice="rename one, or build each with its own --output")
+    if not sheets:
+        raise InputError("there is no sheet to build", advice="`derive new NAME` starts one")
+    return list(sheets.values())
+
+
+def build_files(
+    files: Iterable[FileReport], folder: Path, draft: bool, html: bool, template: Path | None, engine: Engine
+) -> list[Output]:
+    from derive.render.build import build_sheet
+
+    def build(file: FileReport) -> Output:
+        passed = all(result.verdict in ("proved", "tested") for result in file.results)
+        if file.source is None or not (passed or draft):
+            return Output()
+        sheet, others = _checked(file.source, file), [_checked(other, file) for other in file.source.imported]
+        try:
+            return Output(
+                build_sheet(sheet, others, folder, draft=draft, html=html, template=template, engine=engine)
+            )
+        except Exception as error:
+            return Output(fault=diagnostic_of(error))
+
+    with ThreadPoolExecutor() as threads:
+        return list(threads.map(build, files))
+
+
+def _checked(source: Source, file: FileReport) -> CheckedFile:
+    reports = [file.linked[entry.name] for entry in source.contents.entries if entry.name in file.linked]
+    return CheckedFile(source.module, source.syntax, reports)

@@ -1,0 +1,99 @@
+"""`derive.lemmas`: the library, searched by words or by a formula."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
+from textwrap import dedent
+
+from derive.checking.entries import Entry, Source
+from derive.checking.loading import Loader
+from derive.checking.options import Options
+from derive.checking.sources import read_text
+from derive.syntax.proofs import Define
+
+_WORDS = re.compile(r"[\w\s.'’-]*")
+
+
+@dataclass(frozen=True)
+class LemmaInfo:
+    name: str  # as a proof cites it
+    keyword: str  # theorem, axiom or definition
+    description: str
+    statement: str  # as the library writes it
+    file: str
+    automatic: bool  # the prover applies it as routine
+
+    def __repr__(self) -> str:
+        heading = f"{self.name} ({self.keyword}, {self.file}): {self.description}".rstrip(": ")
+        return "\n  ".join([heading, *self.statement.split("\n")])
+
+
+def lemmas(
+    query: str = "", given: str | Iterable[str] = (), let: str | Iterable[str] = (), *, latex: bool = False
+) -> list[LemmaInfo]:
+    """Those whose name or description has each word, or whose claim fits a formula. The best come first."""
+    library = {
+        f"lib.{info.name}": info for source in Loader().library().imported for info in _described(source)
+    }
+    if _WORDS.fullmatch(query):
+        return _by_words(_words(query), list(library.values()))
+    from derive.checking.steps import Step, StepChecker
+
+    lets, givens = ([texts] if isinstance(texts, str) else list(texts) for texts in (let, given))
+    return [library[name] for name in StepChecker(Options()).fitting(Step(query, lets, givens, latex))]
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", re.sub(r"['’]s\b|^lib\.", "", text.casefold()))
+
+
+def _by_words(words: list[str], library: list[LemmaInfo]) -> list[LemmaInfo]:
+    # Joined, "sub-Gaussian" and "subgaussian" are one word.
+    texts = {info: "".join(_words(f"{info.name} {info.description}")) for info in library}
+    found = [info for info, text in texts.items() if all(word in text for word in words)]
+    if not found:
+        known = {word for info in library for word in _words(f"{info.name} {info.description}")}
+        near = [(get_close_matches(word, known, 1, 0.75) or [word])[0] for word in words]
+        found = [info for info, text in texts.items() if all(word in text for word in near)]
+    return sorted(
+        found, key=lambda info: (_words(info.name) != words, not all(w in info.name for w in words))
+    )
+
+
+def _described(source: Source) -> Iterator[LemmaInfo]:
+    lines = read_text(source.path).split("\n")
+    for entry in source.contents.entries:
+        if entry.lemma:
+            name, statement = entry.name.partition(".")[2], _statement_text(entry, lines)
+            yield LemmaInfo(
+                name, entry.keyword, entry.description, statement, source.path.name, entry.automatic
+            )
+
+
+def _statement_text(entry: Entry, lines: list[str]) -> str:
+    return dedent("\n".join(lines[number - 1] for number in entry.statement_lines))
+
+
+def library_page() -> str:
+    """The text of docs/library.md."""
+    page = [
+        "# The library",
+        "Every sheet can cite these results by name, and the prover finds many of them unasked. "
+        "`derive lemmas WORD` searches them.\n"
+        "This page is the output of `derive lemmas --markdown`.",
+    ]
+    for source in Loader().library().imported:
+        page.append(f"## {source.syntax.header.get('title', source.path.stem)} (`{source.path.name}`)")
+        definitions = [item.span for item in source.syntax.items if isinstance(item, Define)]
+        lines = read_text(source.path).split("\n")
+        if definitions:
+            written = (line for span in definitions for line in lines[span.line - 1 : span.end_line])
+            page.append("```text\n" + "\n".join(written) + "\n```")
+        for info in _described(source):
+            marks = [info.keyword] * (info.keyword != "theorem") + ["automatic"] * info.automatic
+            heading = f"**`{info.name}`**" + (f" ({', '.join(marks)})" if marks else "")
+            page += [f"{heading}: {info.description}".rstrip(": "), f"```text\n{info.statement}\n```"]
+    return "\n\n".join(page) + "\n"

@@ -1,0 +1,112 @@
+"""`derive.step` and `derive.optimize`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextlib import suppress
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+
+from derive.api.results import Optimum, StepResult
+from derive.checking.faults import diagnostic_of
+from derive.checking.options import Options
+from derive.checking.step_report import StepReport
+from derive.checking.steps import Step, StepChecker
+from derive.checking.workers import warm_up
+from derive.syntax.plain import parse_declarations
+from derive.syntax.source import InputError
+
+if TYPE_CHECKING:
+    from sympy import Basic
+
+Expression: TypeAlias = "str | Basic"
+Answer = TypeVar("Answer", bound=StepResult)
+
+
+def step(
+    claim: Expression,
+    given: Expression | Iterable[Expression] = (),
+    let: str | Iterable[str] = (),
+    *,
+    latex: bool = False,
+    plot: str | PathLike[str] | None = None,
+    timeout: float | None = None,
+    cache: bool = True,
+    counterexamples: bool = True,
+) -> StepResult:
+    """Proves or refutes one step. Input that cannot be read gives the verdict `error`."""
+    options = Options(timeout, None, cache, counterexamples)
+    warm_up()
+    try:
+        typed, symbols = _typed(claim, given, let, latex)
+    except InputError as error:
+        return StepResult("error", diagnostics=[diagnostic_of(error)])
+    report = StepChecker(options).check(typed, plot is not None)
+    if plot is not None and report.verdict != "error":
+        write_plot(report, Path(plot))
+    return _answer(StepResult, report, typed, symbols)
+
+
+def optimize(
+    expression: Expression,
+    over: Expression,
+    given: Expression | Iterable[Expression] = (),
+    let: str | Iterable[str] = (),
+    *,
+    latex: bool = False,
+    timeout: float | None = None,
+    cache: bool = True,
+) -> Optimum:
+    """Minimises the expression over the values of one variable that the hypotheses allow."""
+    options = Options(timeout, None, cache)
+    warm_up()
+    try:
+        typed, symbols = _typed(expression, given, let, latex)
+    except InputError as error:
+        return Optimum("error", diagnostics=[diagnostic_of(error)])
+    name = next((name for name, symbol in symbols.items() if symbol == over), str(over))
+    report = StepChecker(options).optimize(typed, name)
+    return _answer(Optimum, report, Step(report.claim or "", typed.let, report.given), symbols)
+
+
+def write_plot(report: StepReport, path: Path) -> None:
+    from derive.render import plot
+
+    if report.curves is None:
+        raise InputError("there is nothing to plot: that takes a relation between numbers in one variable")
+    plot.write_plot(report.curves, path)
+
+
+def _answer(kind: type[Answer], report: StepReport, typed: Step, symbols: dict[str, Any]) -> Answer:
+    answer = kind(**vars(report), symbols=symbols)
+    with suppress(InputError):
+        answer.read = typed.read()
+    return answer
+
+
+def _listed(items: Any) -> list[Any]:
+    return [items] if isinstance(items, str) or not isinstance(items, Iterable) else list(items)
+
+
+def _typed(claim: Any, given: Any, let: Any, latex: bool) -> tuple[Step, dict[str, Any]]:
+    """The step as text, and the SymPy symbols in it."""
+    givens, lets = _listed(given), _listed(let)
+    if not all(isinstance(text, str) for text in lets):
+        raise InputError('a declaration is a string, such as "X, Y: random"')
+    if all(isinstance(formula, str) for formula in (claim, *givens)):
+        return Step(claim, lets, givens, latex), {}
+    from sympy.logic.boolalg import BooleanAtom
+
+    from derive.api.sympy_in import SympyReader
+
+    if latex:
+        raise InputError("with `latex`, every formula is a string")
+    if isinstance(claim, bool | BooleanAtom):
+        advice = "pass a string, or write it as `Le(a, b, evaluate=False)` or `Eq(a, b, evaluate=False)`"
+        raise InputError(f"SymPy or Python turned the claim into {claim} before it got here", advice=advice)
+    reader = SympyReader()
+    texts = [formula if isinstance(formula, str) else reader.text(formula) for formula in (*givens, claim)]
+    declared = {declaration.name for text in lets for declaration in parse_declarations(text)}
+    hypotheses = reader.hypotheses(declared) + [text for text in texts[:-1] if text != "true"]
+    return Step(texts[-1], reader.declarations(declared) + lets, hypotheses), reader.symbols

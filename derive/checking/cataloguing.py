@@ -1,0 +1,128 @@
+"""Parses and elaborates a file, and sums up each of its results as an Entry."""
+
+from __future__ import annotations
+
+import pickle
+from collections.abc import Sequence
+from dataclasses import fields, is_dataclass, replace
+from functools import cache, lru_cache
+
+from derive.checking.entries import Contents, Entry, Source
+from derive.checking.faults import diagnostic_of
+from derive.checking.linker import Role
+from derive.checking.versions import digest_of
+from derive.kernel.statements import digest
+from derive.syntax.formulas import Node
+from derive.syntax.language import parse_file
+from derive.syntax.proofs import Import, ProofFile, Result
+from derive.syntax.source import Span
+from derive.terms.build import conjuncts
+from derive.terms.elaboration.citations import LIBRARY
+from derive.terms.outline import Module, Outline, elaborate_file
+from derive.terms.plan import ResultReason
+from derive.terms.statement import Statement
+from derive.terms.term import Term
+
+
+def parse(text: str, path: str) -> tuple[list[tuple[str, Span]], bytes]:
+    file = parse_file(text, path)
+    return [(item.path, item.span) for item in file.items if isinstance(item, Import)], pickle.dumps(file)
+
+
+def catalogue(syntax: bytes, module: str, imported: Sequence[Source]) -> Contents:
+    file: ProofFile = pickle.loads(syntax)
+    shared = {
+        part.span: item.setting for item in file.items if isinstance(item, Result) for part in item.parts
+    }
+    elaborated = elaborate_file(file, module, [_exports(s.contents.exports) for s in imported])
+    entries: dict[str, Entry] = {}
+    faults = list(elaborated.errors)
+    for outline in elaborated.outlines:
+        if outline.name in entries:
+            faults += outline.errors  # among them, that its name is taken
+        else:
+            entries[outline.name] = _entry(
+                outline, shared.get(outline.syntax.span, ()), len(entries), module == LIBRARY
+            )
+    exports = pickle.dumps(replace(elaborated, outlines=()))
+    return Contents(tuple(entries.values()), tuple(map(diagnostic_of, faults)), exports)
+
+
+@lru_cache(maxsize=256)
+def _exports(pickled: bytes) -> Module:
+    module: Module = pickle.loads(pickled)
+    return module
+
+
+def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: bool) -> Entry:
+    role: Role = "denial" if outline.keyword == "false" else "theorem"
+    if outline.keyword in ("axiom", "definition"):
+        role = "foundation" if installed else "assumption"
+    statement, description = outline.statement, outline.title or ""
+    content = _Content()
+    content.add((outline.keyword, statement, outline.proof, outline.restates, outline.automatic))
+    citable = statement is not None and role != "denial"
+    return Entry(
+        name=outline.name,
+        label=outline.label,
+        keyword=outline.keyword,
+        description=description,
+        span=outline.syntax.span,
+        statement_lines=_lines_of(*shared, *outline.syntax.setting, outline.syntax.claim),
+        automatic=outline.automatic not in (None, "never"),
+        position=position,
+        role=role,
+        digest=digest(statement) if statement else "",
+        key=digest_of(content.parts),
+        shape=_statement_shape(statement) if statement else frozenset(),
+        faults=tuple(map(diagnostic_of, outline.errors)),
+        named=frozenset(content.named),
+        using=outline.using,
+        without=outline.without,
+        restates=outline.restates,
+        lemma=pickle.dumps((outline.name, statement, outline.automatic, description)) if citable else None,
+        outline=pickle.dumps(outline),
+        spans=pickle.dumps(content.spans),
+    )
+
+
+def _lines_of(*nodes: Node | None) -> tuple[int, ...]:
+    return tuple(sorted({n for node in nodes if node for n in range(node.span.line, node.span.end_line + 1)}))
+
+
+class _Content:
+    """Takes elaborated data apart into what it says, where it stands, and which results it names."""
+
+    def __init__(self) -> None:
+        self.parts: list[object] = []
+        self.spans: list[Span] = []
+        self.named: list[str] = []
+
+    def add(self, item: object) -> None:
+        if isinstance(item, Span):
+            self.spans.append(item)
+        elif isinstance(item, Term):
+            self.parts.append(digest(Statement((), (), item)))
+        elif isinstance(item, tuple):
+            self.parts.append(len(item))
+            for part in item:
+                self.add(part)
+        elif is_dataclass(item):
+            self.named += [item.name] if isinstance(item, ResultReason) else []
+            self.parts.append(type(item).__name__)
+            self.add(tuple(getattr(item, field.name) for field in fields(item)))
+        else:
+            self.parts.append(item)
+
+
+def _statement_shape(statement: Statement) -> frozenset[int]:
+    """A result is the twin of an exercise if its shape is part of the exercise's."""
+    written = [hypothesis.formula for hypothesis in statement.hypotheses if not hypothesis.implicit]
+    hypotheses = {_shape(part) for formula in written for part in conjuncts(formula)}
+    return frozenset({~_shape(statement.claim), *hypotheses})
+
+
+@cache
+def _shape(term: Term) -> int:
+    head = term.op if term.op == "var" else f"{term.op} {term.data}"
+    return int(digest_of(head, *map(_shape, term.args))[:15], 16)

@@ -1,0 +1,81 @@
+"""Decides one step, in a worker: a quick search, the prover, the full search, and then sampling."""
+
+from __future__ import annotations
+
+from derive.checking.engines import Engines
+from derive.checking.repair import missing_hypothesis
+from derive.checking.step_report import StepReport
+from derive.checking.suggesting import suggestions_for
+from derive.checking.worker import Clock
+from derive.kernel.statements import closure
+from derive.kernel.theorem import KernelError
+from derive.models.numerics import curves, sample
+from derive.models.search import find_counterexample
+from derive.prover.statements import Attempt
+from derive.report import Counterexample, Diagnostic, Sampling
+from derive.terms.build import conj, implies
+from derive.terms.reify import show
+from derive.terms.statement import Statement
+
+
+def decide(clock: Clock, engines: Engines, statement: Statement, models: bool, plot: bool) -> StepReport:
+    drawn = clock.stage("plotting", lambda: curves(statement), 0.2) if plot else None
+    report, attempt = _verdict(clock, engines, statement, models)
+    report.curves, needs = drawn, attempt.needs
+    if report.verdict in ("unknown", "tested"):
+        report.needs = [show(need, statement.variables) for need in needs if need is not statement.claim]
+        report.diagnostics += [Diagnostic("warning", fault) for fault in clock.faults]
+    if report.verdict == "unknown" and not clock.faults:
+        tried = "no proof and no counterexample was found" if models else "no proof was found"
+        report.diagnostics.append(Diagnostic("warning", tried, advice="split it into smaller steps"))
+    if report.verdict == "unknown":
+        report.suggestions = clock.stage("advice", lambda: suggestions_for(engines, statement), 0.3) or []
+    clock.announce(report)
+    if report.verdict == "proved" or attempt.contradictory:
+        report.has_model, contradiction = engines.examine_hypotheses(clock, statement, models)
+        if contradiction:
+            return StepReport("error", diagnostics=[contradiction])
+    elif models:
+        repair = clock.stage("repair", lambda: missing_hypothesis(engines, statement, needs), 0.3)
+        report.missing_hypothesis = show(repair, statement.variables) if repair else None
+    return report
+
+
+def _verdict(
+    clock: Clock, engines: Engines, statement: Statement, models: bool
+) -> tuple[StepReport, Attempt]:
+    if models and (found := clock.stage("the first search", lambda: find_counterexample(statement), 0.2)):
+        return StepReport("refuted", counterexample=found), Attempt()
+    attempt = (
+        clock.stage("the prover", lambda: engines.prove(statement), 0.65 if models else 0.9) or Attempt()
+    )
+    if attempt.theorem or not models:
+        return conclude(statement, attempt), attempt
+    evidence: Counterexample | Sampling | None = clock.stage(
+        "the search for a counterexample", lambda: find_counterexample(statement, engines.holds, "full"), 0.7
+    ) or clock.stage("sampling", lambda: sample(statement))
+    if isinstance(evidence, Counterexample):
+        return StepReport("refuted", counterexample=evidence, cites=dict(engines.relied_on)), attempt
+    return StepReport("tested" if evidence else "unknown", sampling=evidence), attempt
+
+
+def conclude(statement: Statement, attempt: Attempt) -> StepReport:
+    """The kernel has the last word: the theorem must be the step, given what is listed as assumed."""
+    theorem = attempt.theorem
+    if theorem is None:
+        return StepReport("unknown")
+    premise, claim = closure(statement).args
+    if theorem.hypotheses or theorem.conclusion is not implies(conj(premise, *attempt.assumed), claim):
+        raise KernelError("the proof is not of this step")
+    if attempt.assumed and attempt.contradictory:
+        doubt = Diagnostic("warning", "the hypotheses rule out that all that it writes is finite")
+        return StepReport("unknown", diagnostics=[doubt])
+    return StepReport(
+        "proved",
+        method=attempt.method,
+        reasons=list(attempt.reasons),
+        side_conditions=[show(condition, statement.variables) for condition in attempt.side_conditions],
+        assumed=[show(formula, statement.variables) for formula in attempt.assumed],
+        cites=dict(sorted(theorem.cites)),
+        oracles=sorted(theorem.oracles),
+    )

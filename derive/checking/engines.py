@@ -1,0 +1,78 @@
+"""The prover and the search for models, joined. Only workers import this."""
+
+from __future__ import annotations
+
+import pickle
+from dataclasses import replace
+from functools import cache, cached_property, lru_cache
+
+from derive.checking.worker import Clock
+from derive.kernel.statements import certify
+from derive.models.search import find_counterexample, find_model
+from derive.prover.library import Lemma, Library
+from derive.prover.statements import Attempt, prove_statement
+from derive.report import Counterexample, Diagnostic
+from derive.terms.build import FALSE, TRUE
+from derive.terms.statement import Statement
+
+
+@cache
+def _lemma(pickled: bytes) -> Lemma:
+    return Lemma(*pickle.loads(pickled))
+
+
+@lru_cache(maxsize=8)
+def open_library(lemmas: tuple[bytes, ...]) -> Library:
+    return Library([_lemma(pickled) for pickled in lemmas])
+
+
+class Engines:
+    def __init__(self, lemmas: tuple[bytes, ...]) -> None:
+        self.library = open_library(lemmas)
+        self.relied_on: dict[str, str] = {}  # by the proofs that a model's hypotheses hold
+        self._lemmas = lemmas
+
+    @cached_property
+    def _standard_library(self) -> Library:
+        return open_library(tuple(lemma for lemma in self._lemmas if _lemma(lemma).name.startswith("lib.")))
+
+    def prove(self, statement: Statement) -> Attempt:
+        """As a one-off step: what it writes under E, Var, sup or inf is taken to be finite."""
+        return prove_statement(statement, self.library, assume_finite=True)
+
+    def holds(self, statement: Statement) -> bool:
+        """Whether the standard library proves it, with nothing assumed."""
+        if (theorem := prove_statement(statement, self._standard_library).theorem) is None:
+            return False
+        certify(statement, theorem)
+        self.relied_on |= dict(sorted(theorem.cites))
+        return True
+
+    def refute(self, clock: Clock, statement: Statement, share: float) -> Counterexample | None:
+        def search() -> Counterexample | None:
+            return find_counterexample(statement) or find_counterexample(statement, self.holds, "full")
+
+        return clock.stage("the search for a counterexample", search, share)
+
+    def examine_hypotheses(
+        self, clock: Clock, statement: Statement, models: bool, share: float = 1.0
+    ) -> tuple[bool | None, Diagnostic | None]:
+        """Whether they have a model, if one is sought, and the error if they contradict each other."""
+        written = [hypothesis for hypothesis in statement.hypotheses if not hypothesis.implicit]
+        if not written:
+            return None, None
+        faults = list(clock.faults)
+        model = clock.stage("sampling", lambda: find_model(statement), 0.4 * share) if models else None
+        clock.faults = faults  # to find none decides nothing
+        if model:
+            return True, None
+        if clock.stage("the search for a contradiction", lambda: self._absurd(statement, models), share):
+            advice = "anything follows from them; look for a wrong sign or a reversed inequality"
+            return None, Diagnostic("error", "the hypotheses contradict each other", written[-1].span, advice)
+        return False if models else None, None
+
+    def _absurd(self, statement: Statement, suspect: bool) -> bool:
+        """The long search is worth its time only where a model was sought in vain."""
+        if suspect:
+            return self.holds(replace(statement, claim=FALSE))
+        return prove_statement(replace(statement, claim=TRUE), self._standard_library).contradictory

@@ -1,0 +1,108 @@
+"""The inside of a worker process: its limits, its clock and its loop."""
+
+from __future__ import annotations
+
+import fcntl
+import gc
+import os
+import resource
+import signal
+import sys
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from importlib import import_module
+from multiprocessing.connection import Connection
+from pkgutil import resolve_name
+from typing import Any, NoReturn, TypeVar
+
+from derive.checking.faults import cause_of
+from derive.checking.options import WORKER_BYTES
+
+T = TypeVar("T")
+
+RECURSION_DEPTH = 10_000
+_RETRY_SECONDS = 0.05  # a finaliser can swallow the interruption, so it is repeated
+
+
+class OutOfTime(BaseException):
+    """Not an Exception, so that no search mistakes it for the failure of one attempt."""
+
+
+class Clock:
+    """Shares a job's time among its stages, and notes each stage that was cut short."""
+
+    def __init__(self, seconds: float, announce: Callable[[Any], None] = lambda value: None) -> None:
+        self.announce = announce  # the answer to give if this process has to be killed
+        self.seconds = seconds
+        self.faults: list[str] = []
+        self._end = time.monotonic() + seconds
+        self._armed = False
+
+    @property
+    def left(self) -> float:
+        return max(0.0, self._end - time.monotonic())
+
+    def stage(self, name: str, work: Callable[[], T], share: float = 1.0) -> T | None:
+        """Does the work within that share of the time left. None if it was stopped or broke."""
+        allowed = self.left * share
+        end = time.monotonic() + allowed
+        signal.signal(signal.SIGALRM, self._interrupt)
+        try:
+            try:
+                self._armed = True
+                signal.setitimer(signal.ITIMER_REAL, max(allowed, 1e-6), _RETRY_SECONDS)
+                return work()
+            finally:
+                self._armed = False
+        except (OutOfTime, Exception) as error:
+            cause = "ran out of time" if time.monotonic() >= end else cause_of(error)
+            self.faults.append(f"{name} {cause}")
+            return None
+        finally:
+            signal.setitimer(signal.ITIMER_REAL, 0)
+
+    def _interrupt(self, *_: object) -> None:
+        if self._armed:
+            raise OutOfTime
+
+
+def _die_with_parent(lifeline: int) -> None:
+    """When the parent's end of this pipe closes, SIGIO ends this process, even inside a solver."""
+    signal.signal(signal.SIGIO, signal.SIG_DFL if sys.platform == "linux" else lambda *_: os._exit(1))
+    fcntl.fcntl(lifeline, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC | os.O_NONBLOCK)
+    with suppress(BlockingIOError):
+        os.read(lifeline, 1)  # returns only if the parent is gone already
+        os._exit(1)
+
+
+def _cap_memory() -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_AS)
+    if soft == resource.RLIM_INFINITY or soft > WORKER_BYTES:
+        with suppress(ValueError):  # macOS has no such cap
+            resource.setrlimit(resource.RLIMIT_AS, (WORKER_BYTES, hard))
+
+
+def serve(channel: int, lifeline: int) -> NoReturn:
+    _die_with_parent(lifeline)
+    _cap_memory()
+    sys.setrecursionlimit(RECURSION_DEPTH)
+    gc.set_threshold(200_000, 20, 100)  # terms live for good: collecting often only costs time
+    parent = Connection(channel)
+    with suppress(Exception):  # a fault here recurs in the job, which reports it
+        import_module("derive.checking.engines")
+    while True:
+        try:
+            job = parent.recv()
+            function = resolve_name(job.function)
+            engines = import_module("derive.checking.engines").Engines(job.lemmas)
+            parent.send(("started", None))
+            started = time.monotonic()
+            clock = Clock(job.seconds, lambda value: parent.send(("announced", value)))
+            value = function(clock, engines, *job.arguments)
+            parent.send(("finished", (value, time.monotonic() - started)))
+        except (EOFError, ConnectionError):
+            os._exit(0)
+        except Exception as error:
+            parent.send(("failed", f"the check {cause_of(error)}"))

@@ -1,0 +1,33 @@
+"""`derive check`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+from pathlib import Path
+
+from derive.checking.project import check_paths
+from derive.checking.verdicts import exit_code
+from derive.cli.common import options_of, paths_or_default, print_json
+from derive.cli.progress import clear_progress, show_progress
+from derive.cli.results import print_files
+from derive.syntax.source import InputError
+
+
+def run(arguments: Namespace) -> int:
+    paths, options = paths_or_default(arguments.paths), options_of(arguments)
+    if arguments.against is None:
+        files = check_paths(paths, options, arguments.only or (), show_progress)
+    elif arguments.only:
+        raise InputError("--against marks whole files, so it cannot go with --only")
+    else:
+        from derive.checking.marking import mark
+
+        files = mark(paths, Path(arguments.against), options, show_progress)
+    if arguments.json:
+        clear_progress()
+        for file in files:
+            for result in file.results:
+                print_json(result, file=str(file.path))
+    else:
+        print_files(files, arguments.verbose)
+    return exit_code(result.verdict for file in files for result in file.results)

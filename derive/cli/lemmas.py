@@ -1,0 +1,32 @@
+"""`derive lemmas`."""
+
+from __future__ import annotations
+
+from argparse import Namespace
+
+from derive.api.lemmas import lemmas, library_page
+from derive.checking.faults import diagnostic_of
+from derive.checking.steps import Step
+from derive.cli.common import print_json
+from derive.cli.diagnostics import Excerpts
+from derive.syntax.source import InputError
+
+
+def run(arguments: Namespace) -> int:
+    if arguments.markdown:
+        print(library_page(), end="")
+        return 0
+    query = " ".join(arguments.query)
+    try:
+        found = lemmas(query, arguments.given, arguments.let, latex=arguments.latex)
+    except InputError as error:
+        print(Excerpts(Step(query, arguments.let, arguments.given).texts).diagnostic(diagnostic_of(error)))
+        return 2
+    for info in found:
+        if arguments.json:
+            print_json(info)
+        else:
+            print(f"{info!r}\n" if query else f"{info.name:32} {info.description}".rstrip())
+    if not found and not arguments.json:
+        print("nothing in the library fits; `derive lemmas` lists all of it")
+    return 0 if found else 3

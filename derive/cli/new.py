@@ -1,0 +1,47 @@
+"""`derive new`."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from argparse import Namespace
+from pathlib import Path
+
+from derive.checking.loading import LIBRARY_MODULE
+from derive.checking.sources import SHEETS
+from derive.syntax.source import InputError
+
+STARTER = """\
+title {title}
+
+exercise second_moment "A tail bound from the second moment"
+  points 2
+  let X: random
+  let t: real
+  given t > 0
+  given integrable(X^2)
+  claim P(abs(X) >= t) <= E[X^2]/t^2
+  hint Square both sides of the event.
+proof
+  text Squaring keeps the event, and makes the variable non-negative.
+  P(abs(X) >= t)
+    =  P(X^2 >= t^2)
+    <= E[X^2]/t^2      by markov
+qed
+"""
+
+
+def run(arguments: Namespace) -> int:
+    name = arguments.name
+    path = Path(name) if name.endswith(".proof") else SHEETS / f"{name}.proof"
+    if not re.fullmatch(r"\w[\w .-]*\.proof", path.name) or path.stem == LIBRARY_MODULE:
+        raise InputError(
+            f"`{name}` cannot name a sheet", advice="use letters, digits, `_` and `-`, but not `lib`"
+        )
+    if path.exists():
+        raise InputError(f"{path} exists already")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("x", encoding="utf-8") as file:
+        file.write(STARTER.format(title=re.sub(r"[_-]+", " ", path.stem).strip().capitalize() or "Exercises"))
+    print(f"wrote {path}; next: derive build {shlex.quote(str(path))}")
+    return 0

@@ -1,0 +1,76 @@
+"""Prints what checking found in files."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from derive.checking.describing import NO_MODEL, describe_line, describe_reasons, quoted
+from derive.checking.project import FileReport
+from derive.checking.verdicts import tally
+from derive.cli.diagnostics import Excerpts, coloured, printable
+from derive.cli.progress import clear_progress
+from derive.report import LineReport, ResultReport
+
+_FAULTS = {
+    "refuted": "this line is false",
+    "unknown": "this line is neither proved nor refuted",
+    "assumed": "this line is assumed",
+    "error": "this line cannot be checked",
+}
+
+
+def print_files(files: Sequence[FileReport], verbose: bool = False, quiet: bool = False) -> None:
+    """With `quiet`, a proved result is named only if there is something to say of it."""
+    clear_progress()
+    excerpts = Excerpts()
+    results = [result for file in files for result in file.results]
+    for result in results:
+        faults = list(describe_faults(result, excerpts))
+        if (
+            faults
+            or result.has_model is False
+            or result.unused_hypotheses
+            or not quiet
+            or result.verdict != "proved"
+        ):
+            print(headline(result, verbose))
+        if verbose:
+            for line in result.lines:
+                print(f"  {line.span.line:>5}  {_line_summary(line)}")
+        if faults:
+            print("\n" + "\n\n".join(faults) + "\n")
+        if result.has_model is False:
+            print(f"         note: {NO_MODEL}")
+        if result.unused_hypotheses:
+            print(f"         note: the proof does not use {quoted(result.unused_hypotheses)}")
+    for file in files:
+        unread = sum(result.verdict == "error" for result in file.results)
+        if unread and file.path.suffix.lower() == ".tex":
+            print(f"{file.path}: {unread} of {len(file.results)} could not be read, and are not checked")
+    print(tally(result.verdict for result in results) or "there is no result to check", flush=True)
+
+
+def headline(result: ResultReport, verbose: bool = False) -> str:
+    label = f" ({result.label})" if result.label and result.label != result.name else ""
+    false_part = {"claim": ": the claim is false", "line": ": a line is false", None: ""}[result.false_part]
+    time = f"  {result.seconds:.2f} s" if verbose else ""
+    return coloured(result.verdict, 9) + printable(f"{result.name}{label}{false_part}{time}")
+
+
+def _line_summary(line: LineReport) -> str:
+    choice = f"; chose {line.choice}" if line.choice else ""
+    seconds = f"{line.seconds:5.2f} s  " if hasattr(line, "seconds") else ""
+    reasons = describe_reasons(line) if line.verdict == "proved" else ""
+    return f"{coloured(line.verdict, 9)}{seconds}{reasons}{choice}".rstrip()
+
+
+def describe_faults(result: ResultReport, excerpts: Excerpts) -> Iterator[str]:
+    if result.counterexample and result.false_part == "claim":
+        notes = describe_line(LineReport(result.span, "refuted", counterexample=result.counterexample))
+        yield excerpts.describe("refuted", f"the claim of {result.name} is false", result.span, notes)
+    for line in result.lines:
+        if line.verdict in _FAULTS:
+            yield excerpts.describe(line.verdict, _FAULTS[line.verdict], line.span, describe_line(line))
+        elif line.verdict == "tested":
+            yield excerpts.describe("tested", "this line is only sampled", line.span, describe_line(line))
+    yield from map(excerpts.diagnostic, result.diagnostics)

@@ -1,0 +1,101 @@
+"""The jobs are this module's own functions, which the workers import."""
+
+import os
+import signal
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import pytest
+
+from derive.checking import workers
+from derive.checking.workers import Job, run
+
+HERE = str(Path(__file__).parent)
+
+
+def process_id(clock, engines):
+    return os.getpid()
+
+
+def spin(clock, engines):
+    clock.announce(os.getpid())
+    return 9 ** (9 ** int(clock.seconds + 12))
+
+
+def overrun_a_stage(clock, engines):
+    def swallow_faults():
+        while True:
+            try:
+                time.sleep(1)
+            except Exception:
+                continue
+
+    return clock.stage("first", swallow_faults, 0.001), clock.stage("second", lambda: 2), clock.faults
+
+
+def exhaust_memory(clock, engines):
+    return clock.stage("hoarding", lambda: bytes(8 * 1024**3)), clock.faults
+
+
+def sign_in_and_block(clock, engines, path):
+    Path(path + ".part").write_text(str(os.getpid()))
+    os.rename(path + ".part", path)
+    time.sleep(600)
+
+
+def job(function, seconds=60):
+    return Job(f"test_workers:{function.__name__}", (), (), seconds)
+
+
+def is_running(pid):
+    state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
+    return bool(state.strip()) and not state.startswith("Z")
+
+
+def eventually(condition):
+    return any(condition() or time.sleep(0.05) for _ in range(1200))
+
+
+@pytest.fixture(scope="module", autouse=True)
+def workers_that_see_this_module():
+    workers.shut_down()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", HERE)
+        yield
+
+
+def test_a_worker_is_another_process_and_is_used_again():
+    assert run(job(process_id)).value == run(job(process_id)).value != os.getpid()
+
+
+def test_a_stage_that_overruns_leaves_time_for_the_next():
+    assert run(job(overrun_a_stage)).value == (None, 2, ["first ran out of time"])
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the address space")
+def test_memory_is_capped():
+    assert run(job(exhaust_memory)).value == (None, ["hoarding ran out of memory"])
+
+
+def test_a_job_that_does_not_stop_is_killed_and_its_last_word_is_kept():
+    outcome = run(job(spin, 0.1))
+    assert "time limit" in outcome.failure
+    assert not is_running(outcome.value)
+    assert run(job(process_id)).failure is None
+
+
+@pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+def test_no_worker_outlives_a_script_without_a_main_guard(tmp_path, ending):
+    mark, script = tmp_path / "pid", tmp_path / "script.py"
+    script.write_text(
+        "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        "from derive.checking.workers import Job, run\n"
+        f"run(Job('test_workers:sign_in_and_block', (), ({str(mark)!r},), 600))\n"
+    )
+    with subprocess.Popen([sys.executable, script], stderr=subprocess.DEVNULL) as parent:
+        started = eventually(mark.exists)
+        parent.send_signal(ending)
+    assert started
+    assert eventually(lambda: not is_running(int(mark.read_text())))
