@@ -5,6 +5,7 @@ from __future__ import annotations
 import itertools
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 
 from flint import fmpq
 
@@ -12,7 +13,7 @@ from derive.models import domains, numbers
 from derive.models.effort import METER, Exhausted, Undecided, Undefined
 from derive.models.evaluator import Evaluation
 from derive.models.exact import EXACT, Form, as_term
-from derive.models.finding.cells import OTHER
+from derive.models.finding.cells import OTHER, extent
 from derive.models.finding.drafts import ENTRIES, Draft, Noisy, Table, is_continuous
 from derive.models.finding.margins import is_comparison, weakest
 from derive.models.finding.profiles import Written
@@ -28,10 +29,22 @@ from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Variable
 from derive.terms.term import Term, rebuild, var
 
 DIGITS = 6
-_LONGEST_FORM = 40
+_LONGEST_FRACTION = 20
 _CLOSED_FORM_STEPS = 10_000
+_SHORT_FRACTION = 7
 _LONGEST_LIST = 12
 _STUCK = (Undecided, Undefined, Exhausted, RecursionError)
+
+
+def _times_ten_to(mantissa: str, exponent: int) -> str:
+    power = f"10^{exponent}" if exponent > 0 else f"10^({exponent})"
+    return (
+        mantissa
+        if not exponent
+        else f"{mantissa}*{power}"
+        if mantissa.strip("-") != "1"
+        else mantissa[:-1] + power
+    )
 
 
 def decimal(number: Number, digits: int = DIGITS) -> str:
@@ -39,31 +52,26 @@ def decimal(number: Number, digits: int = DIGITS) -> str:
     ball = numbers.enclosure(number)
     if ball.contains(0):
         return "0"
-    mantissa, _, exponent = (
-        ball.mid().str(min(digits, max(ball.rel_accuracy_bits() * 3 // 10, 1)), radius=False).partition("e")
-    )
-    mantissa = mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa
-    return (
-        f"{mantissa}*10^({int(exponent)})".replace(f"({abs(int(exponent))})", exponent[1:])
-        if exponent
-        else mantissa
+    known = max(ball.rel_accuracy_bits() * 3 // 10, 1)
+    mantissa, _, exponent = ball.mid().str(min(digits, known), radius=False).partition("e")
+    return _times_ten_to(
+        mantissa.rstrip("0").rstrip(".") if "." in mantissa else mantissa, int(exponent or 0)
     )
 
 
 def _rational_text(number: fmpq) -> str:
-    plain = str(number)
-    places = next((k for k in range(len(str(number.q)) * 4) if (number * 10**k).q == 1), None)
-    if len(plain) <= 7 or places is None:
-        return plain
-    digits, side = str(abs((number * 10**places).p)), "-" * (number < 0)
+    """A short fraction as it is, and a longer one as a decimal if it has one that ends."""
+    places = number.q.bit_length()
+    scaled = number * 10**places
+    if len(str(number)) <= _SHORT_FRACTION or scaled.q != 1:
+        return str(number)
+    digits, side = str(abs(scaled.p)), "-" if number < 0 else ""
     kept = digits.rstrip("0")
     exponent = len(digits) - len(kept) - places
     if exponent >= 0 or places - len(digits) > 4:
-        return side + f"{kept}*10^{exponent if exponent > 0 else f'({exponent})'}".removeprefix(
-            "1*"
-        ).removesuffix("*10^(0)")
-    digits = digits.rjust(places + 1, "0")
-    return f"{side}{digits[:-places]}.{digits[-places:]}"
+        return _times_ten_to(side + kept, exponent)
+    kept = kept.rjust(1 - exponent, "0")
+    return f"{side}{kept[:exponent]}.{kept[exponent:]}"
 
 
 def exact_text(number: fmpq | Form) -> str:
@@ -71,9 +79,8 @@ def exact_text(number: fmpq | Form) -> str:
 
 
 def _side_text(number: Number, digits: int) -> str:
-    if isinstance(number, fmpq) and len(text := _rational_text(number)) <= max(
-        _LONGEST_FORM // 2, digits + 4
-    ):
+    room = max(_LONGEST_FRACTION, digits + 4)
+    if isinstance(number, fmpq) and len(text := _rational_text(number)) <= room:
         return text
     if numbers.sign(number) == 0:
         return "0"
@@ -85,6 +92,10 @@ def _side_text(number: Number, digits: int) -> str:
 
 def _element(sort: Sort, index: int) -> str:
     return f"{'ω' if sort is OUTCOME else sort.name[1:].lower()}{index + 1}"
+
+
+def _coordinate(name: str, index: fmpq) -> Written:
+    return Written(var(f"{name}{index}"))
 
 
 class _Describer:
@@ -113,7 +124,8 @@ class _Describer:
             return f"interval({value.low}, {value.high or 'oo'})"
         if isinstance(value, Filter):
             side = " from above" * (value.sides == (1,) and value.point is not None)
-            return f"towards {'oo' if value.point is None else value.point}{side}{' in the integers' * value.whole}"
+            target = "oo" if value.point is None else value.point
+            return f"towards {target}{side}{' in the integers' * value.whole}"
         raise Undecided
 
     def _keys(self, table: Table) -> tuple[list[Value], bool]:
@@ -167,7 +179,7 @@ class _Describer:
         if given is REAL:
             argument: Value = Written(var(name))
         elif given.args[1] is REAL and given.args[0] is REAL:
-            argument = lambda index: Written(var(f"{name}{index}"))  # noqa: E731
+            argument = partial(_coordinate, name)
             name = "(" + ", ".join(f"{name}{index}" for index in table.coordinates()) + ")"
         else:
             return ", ".join(f"{text} -> {entry(table(case))}" for text, case in self._cases(table))
@@ -201,8 +213,8 @@ class _Describer:
     def values(self) -> dict[str, str]:
         found = {}
         named = {variable.term.data for variable in self.draft.hints.variables.values()}
-        for sort in dict.fromkeys(cell.owner for cell in self.used):
-            if isinstance(sort, Sort) and sort is not OUTCOME and sort.name[1:] not in named:
+        for sort in dict.fromkeys(c.owner.sort for c in self.used if c.owner is extent(c.owner.sort)):
+            if sort is not OUTCOME and sort.name[1:] not in named:
                 found[sort.name[1:]] = (
                     "{" + ", ".join(_element(sort, k) for k in range(self.draft.size(sort) or 0)) + "}"
                 )

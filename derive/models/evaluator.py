@@ -207,8 +207,8 @@ def _arithmetic(codes: list[Code], adding: bool) -> Code:
 
 
 def _guarded(parts: list[Code], settled_by: bool) -> Code:
-    def run(env: Env, world: World) -> Truth:
-        unsure = False
+    def run(env: Env, world: World) -> Value:
+        unsure: Value = False
         for part in parts:
             try:
                 truth = part(env, world)

@@ -7,6 +7,7 @@ products use Python's operators. Everything that can be undefined goes through t
 from __future__ import annotations
 
 import itertools
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -396,7 +397,8 @@ def factorial(number: Number) -> Number:
     if isinstance(number, Varying):
         return number.factorial()
     count = whole_floor(number)
-    return fmpq(fmpz.fac_ui(count)) if count <= MAX_FACTORIAL else finite(arb(count + 1).gamma())
+    METER.spend(10)
+    return bounded(fmpq(math.factorial(count))) if count <= MAX_FACTORIAL else finite(arb(count + 1).gamma())
 
 
 def binomial(top: Number, bottom: Number) -> Number:

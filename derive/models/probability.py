@@ -8,7 +8,7 @@ from __future__ import annotations
 import itertools
 import math
 from collections.abc import Callable, Sequence
-from functools import reduce
+from functools import partial, reduce
 
 from flint import arb, fmpq
 
@@ -130,6 +130,7 @@ def _subgaussian(world: World, term: Term, law: Law, variable: Function, proxy: 
     if less(proxy, mean(centred, _square)):
         return False
     values = [value for _, value in centred.parts]
+    METER.spend(10 * len(values) ** 2 + 40 * len(values))
     if _moments_suffice(centred, reduce(numbers.maximum, map(_square, values)), proxy):
         return True
 
@@ -143,19 +144,20 @@ def _subgaussian(world: World, term: Term, law: Law, variable: Function, proxy: 
 
 
 def _moments_suffice(centred: Law, largest_square: Number, proxy: Number) -> bool:
-    """Whether the power series of the generating function is below the normal one, term by term."""
+    """For a symmetric law: whether its generating function is below the normal one, term by term."""
+
+    def chance(value: Number) -> Number:
+        return mean(centred, lambda x: _indicator(equal(x, value)))
+
+    if not all(equal(chance(value), chance(-value)) for _, value in centred.parts):
+        return False
     normal_moment = ONE
     for k in range(1, _MOMENTS):
         normal_moment = normal_moment * proxy * (2 * k - 1)
-        odd, even = (mean(centred, lambda x, j=j: numbers.power(x, fmpq(j))) for j in (2 * k + 1, 2 * k))  # type: ignore[misc]
-        if not (equal(odd, ZERO) and at_most(even, normal_moment)):
+        if not at_most(mean(centred, partial(numbers.power, exponent=fmpq(2 * k))), normal_moment):
             return False
         if at_most(largest_square, proxy * (2 * k + 1)):  # from here on the normal moments grow faster
-            values = centred.parts
-            return all(
-                equal(*(sum((w for w, y in values if decided(equal(y, s * x))), ZERO) for s in (1, -1)))
-                for _, x in values
-            )
+            return True
     return False
 
 

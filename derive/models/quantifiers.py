@@ -32,7 +32,8 @@ from derive.terms.sorts import REAL, Sort
 from derive.terms.term import Term
 
 _STRICT_TOTAL = frozenset(
-    "true false not le lt eq add mul abs exp sin cos sinh cosh tanh floor ceil max2 min2 integer pi num".split()
+    "true false not le lt eq integer pi num".split()
+    + "add mul abs exp sin cos sinh cosh tanh floor ceil max2 min2".split()
 )
 _GUARDING = frozenset(("and", "or", "implies", "ite"))
 

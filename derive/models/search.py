@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from random import Random
 from typing import Literal
 
@@ -55,8 +56,9 @@ class _Search:
         return self.proofs >= 0 and self.prove is not None and self.prove(closed)
 
     def _is_new(self, draft: Draft) -> bool:
-        text = draft.fingerprint()
-        return text not in self.seen and not self.seen.add(text)  # type: ignore[func-returns-value]
+        known = len(self.seen)
+        self.seen.add(draft.fingerprint())
+        return len(self.seen) > known
 
     def confirms(self, draft: Draft) -> bool:
         return refutes(self.statement, draft, self._ask if self.proofs > 0 else None)
@@ -159,7 +161,7 @@ def models(statement: Statement, steps: int, seed: int = 0, prove: Prove | None 
             draft = next(drafts, None)
             confirmed = draft is not None and satisfies(statement, draft, prove)
             if draft is not None and confirmed:
-                attempt(lambda draft=draft: screen(statement.claim, draft))  # type: ignore[misc]
+                attempt(partial(screen, statement.claim, draft))  # so that the fingerprint is whole
             steps = METER.left
         if draft is None:
             return
@@ -172,7 +174,7 @@ def find_model(statement: Statement, steps: int = 100_000) -> Counterexample | N
     """Values at which every hypothesis holds. The claim plays no part, and `sides` is empty."""
     bare = Statement(statement.variables, statement.hypotheses, TRUE)
     found = next(models(bare, steps), None)
-    return found and describe(found, failing=False)
+    return None if found is None else describe(found, failing=False)
 
 
 @dataclass(frozen=True)

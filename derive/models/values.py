@@ -113,8 +113,8 @@ def disjunction(truths: Iterable[Truth]) -> Truth:
 class Span:
     """The reals between two ends, or only the integers. An end of None is infinite."""
 
-    low: Number | None = None
-    high: Number | None = None
+    low: Number = None
+    high: Number = None
     whole: bool = False
     closed: bool = True
 
@@ -126,7 +126,7 @@ class Span:
         return conjunction(before(a, b) for a, b in pairs if a is not None and b is not None)
 
     def integers(self) -> range:
-        return range(-numbers.whole_floor(-self.low), numbers.whole_floor(self.high) + 1)  # type: ignore[operator]
+        return range(-numbers.whole_floor(-self.low), numbers.whole_floor(self.high) + 1)
 
 
 @dataclass(frozen=True)
@@ -141,7 +141,7 @@ class Points:
 
 @dataclass(frozen=True)
 class Continuum:
-    """Draws `outcome(x)`, where x(0), x(1), ... are independent: standard normal, or else uniform on (0, 1)."""
+    """Draws `outcome(x)`, for independent x(0), x(1), ...: standard normal, or else uniform on (0, 1)."""
 
     normal: bool
     outcome: Function

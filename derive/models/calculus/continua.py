@@ -53,6 +53,7 @@ def _density(x: Number) -> Number:
 
 def _normal_below(polynomial: fmpq_poly, end: Probe | None, side: int) -> Number:
     """The integral of polynomial times density up to an end, or up to the infinity on that side."""
+    mass: Number
     if end is None:
         mass, point, height = ONE if side > 0 else ZERO, ZERO, ZERO
     else:

@@ -52,7 +52,7 @@ def middle(low: fmpq, high: fmpq) -> fmpq:
     if high < 0:
         return -middle(-high, -low)
     if low > 0 and high > 16 * low:
-        return low * 2 ** ((high / low).floor().bit_length() // 2)
+        return low * fmpq(2) ** ((high / low).floor().bit_length() // 2)
     return ZERO if low < 0 < high else (low + high) / 2
 
 
@@ -91,11 +91,11 @@ def _near_end(test: Test, end: Number | None, side: int, room: Number | None) ->
     return far_enough(attempt, starts=_STARTS)
 
 
-def _between(test: Test, low: Number | None, high: Number | None) -> bool:
-    """On an open interval, of which at most one end is infinite."""
+def _between(test: Test, low: Number, high: Number) -> bool:
+    """On an open interval, of which at most one end is None, for infinite."""
     width = high - low if low is not None and high is not None else None
     inner = [
-        _near_end(test, low, 1, width) if low is not None else _near_end(test, None, -1, -high),  # type: ignore[operator]
+        _near_end(test, low, 1, width) if low is not None else _near_end(test, None, -1, -high),
         _near_end(test, high, -1, width) if high is not None else _near_end(test, None, 1, low),
     ]
     if inner[0] is None or inner[1] is None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import suppress
-from functools import reduce
+from functools import partial, reduce
 
 from flint import arb, fmpq
 
@@ -65,7 +65,7 @@ def _at_ends(domain: Function, body: Function, span: Span) -> list[Number | None
         if end is None or not span.whole:
             side = -inwards if end is None else inwards
             with suppress(Undecided):
-                far_enough(lambda x, end=end, side=side: follow(x, end, side), span.whole)  # type: ignore[misc]
+                far_enough(partial(follow, end=end, side=side), span.whole)
     return found
 
 

@@ -139,6 +139,10 @@ def compare(first: Scale, second: Scale) -> int:
     return 0 if first is second else known_sign(over(first, second).parts[0][1])
 
 
+def _slower(first: Scale, second: Scale) -> int:
+    return compare(second, first)
+
+
 @dataclass(eq=False)
 class Frame:
     """Where a germ is valid: for x >= start > e, and only at integers if `whole`."""
@@ -167,7 +171,7 @@ class Frame:
 
 
 Terms: TypeAlias = list[tuple[Scale, Number]]
-_FASTEST_FIRST = cmp_to_key(lambda first, second: compare(second, first))  # type: ignore[var-annotated]
+_FASTEST_FIRST = cmp_to_key(_slower)
 
 
 class Germ(Varying):

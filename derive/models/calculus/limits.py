@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 from flint import arb, fmpq
@@ -11,12 +12,13 @@ from flint import arb, fmpq
 from derive.models import numbers
 from derive.models.calculus.germs import Frame, Germ
 from derive.models.effort import METER, Undecided, Undefined
-from derive.models.exact import EXACT
+from derive.models.exact import EXACT, PI
 from derive.models.numbers import ONE, ZERO, Binding, Number, Varying, decided, equal
 from derive.models.values import Binder, Filter, Function, Truth, World, conjunction
 from derive.terms.term import Term
 
 T = TypeVar("T")
+Path = Callable[[Germ], Number]
 STARTS = (fmpq(2**12), fmpq(2**80))
 
 
@@ -34,30 +36,27 @@ def far_enough(use: Callable[[Germ], T], whole: bool = False, starts: tuple[fmpq
     raise Undecided
 
 
-def _paths(towards: Filter) -> Iterator[Callable[[Germ], Number]]:
+def _in_steps(step: Number, offset: Number, point: Number | None, side: int, k: Germ) -> Number:
+    return approach(point, side, k * step + offset)
+
+
+def _paths(towards: Filter) -> list[Path]:
     """Ways to follow the filter that together cover it. Integers go by parity, to settle (-1)^k."""
-    for side in towards.sides:
-        if towards.whole:
-            yield lambda x: x * 2
-            yield lambda x: x * 2 + ONE
-        else:
-            yield lambda x, side=side: approach(towards.point, side, x)  # type: ignore[misc]
+    steps = [(ONE + ONE, ZERO), (ONE + ONE, ONE)] if towards.whole else [(ONE, ZERO)]
+    return [partial(_in_steps, *step, towards.point, side) for side in towards.sides for step in steps]
 
 
-def _sequences(towards: Filter) -> Iterator[Callable[[Germ], Number]]:
+def _sequences(towards: Filter) -> list[Path]:
     """Sequences along which sin and cos settle. They can only show that there is no limit."""
-    for side in () if towards.whole else towards.sides:
-        for quarters in range(3):
-            yield lambda k, side=side, quarters=quarters: approach(  # type: ignore[misc]
-                towards.point, side, (k * 2 + fmpq(quarters, 2)) * numbers.pi()
-            )
+    steps = [(PI * 2, PI * fmpq(quarters, 2)) for quarters in range(3)]
+    return [partial(_in_steps, *step, towards.point, side) for side in towards.sides for step in steps]
 
 
-def _limits_along(
-    paths: Iterator[Callable[[Germ], Number]], curve: Function, whole: bool
-) -> Iterator[Number]:
-    for path in paths:
-        yield far_enough(lambda x, path=path: x.frame.germ(curve(path(x))).limit(), whole)  # type: ignore[misc]
+def _limits_along(paths: list[Path], curve: Function, whole: bool) -> Iterator[Number]:
+    def follow(path: Path, x: Germ) -> Number | None:
+        return x.frame.germ(curve(path(x))).limit()
+
+    return (far_enough(partial(follow, path), whole) for path in paths)
 
 
 def _common(found: Iterator[Number | None]) -> Number | None:
@@ -85,10 +84,10 @@ def _limit(world: World, term: Term, towards: Filter, curve: Function) -> Number
 
 
 def _eventually(world: World, term: Term, towards: Filter, test: Function) -> Truth:
-    return conjunction(
-        far_enough(lambda x, path=path: decided(test(path(x))), towards.whole)  # type: ignore[misc]
-        for path in _paths(towards)
-    )
+    def follow(path: Path, x: Germ) -> bool:
+        return decided(test(path(x)))
+
+    return conjunction(far_enough(partial(follow, path), towards.whole) for path in _paths(towards))
 
 
 class Dual(Varying):

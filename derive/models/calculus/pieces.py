@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from itertools import pairwise
+from typing import Any
 
 from flint import arb, fmpq, fmpq_poly
 
@@ -131,7 +132,8 @@ def _cuts(polynomials: list[fmpq_poly], asked: list[fmpq_poly], span: Span) -> l
             found.append(Probe(-factor[0] / factor[1], asked))
         else:
             METER.spend(50 * factor.degree() ** 2)
-            roots = [root.real for root, _ in factor.complex_roots() if root.imag.is_zero()]
+            with_counts: list[Any] = factor.complex_roots()
+            roots = [root.real for root, _ in with_counts if root.imag.is_zero()]
             found += [Probe(root, asked, factor) for root in roots]
     if len(found) > MAX_CUTS:
         raise Undecided

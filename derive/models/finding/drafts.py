@@ -7,7 +7,7 @@ import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from random import Random
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from derive.models import domains, numbers
 from derive.models.effort import METER, Undecided
 from derive.models.evaluator import Evaluation
 from derive.models.exact import Form
-from derive.models.finding.cells import NUMERIC, OTHER, Cell, Path
+from derive.models.finding.cells import NUMERIC, OTHER, Cell, Path, extent
 from derive.models.finding.habits import Habit
 from derive.models.finding.hints import Hints
 from derive.models.finding.profiles import PROFILES, Written
@@ -82,9 +82,9 @@ class Draft(Model):
             return fmpq(found) if cell.kind in NUMERIC else found
         if cell.owner is DIMENSION:
             return fmpq(self.rng.randint(1, max(self.style, 1)))
-        return self.hints.number(cell.owner, self.rng, self.style, whole=cell.kind != "real")  # type: ignore[arg-type]
+        return self.hints.number(cell.owner, self.rng, self.style, whole=cell.kind != "real")
 
-    def read(self, owner: Term | Sort, path: Path, kind: str) -> Value:
+    def read(self, owner: Term, path: Path, kind: str) -> Value:
         cell = Cell(owner, path, kind)
         if self._log is not None:
             self._log[cell] = None
@@ -95,10 +95,7 @@ class Draft(Model):
 
     def write(self, cell: Cell, value: Value) -> None:
         self.cells[cell] = value
-        if cell.kind == "real" and cell.path:
-            return
-        self._built.pop(cell.owner, None)  # type: ignore[call-overload]
-        if cell.kind != "real":
+        if cell.kind != "real" or not cell.path:
             self._built.clear()
             self._space = None
 
@@ -115,7 +112,7 @@ class Draft(Model):
     def size(self, sort: Sort) -> int | None:
         if sort is OUTCOME:
             return None if self.is_noisy() else len(self.space().rows)
-        found: int = self.read(sort, (), "size")
+        found: int = self.read(extent(sort), (), "size")
         return found
 
     def coordinates(self, function: Term, position: int) -> list[int]:
@@ -126,16 +123,16 @@ class Draft(Model):
         return [int(index) for index in domains.finite_members(world.evaluate(indices), REAL, world)]
 
     def is_noisy(self) -> bool:
-        return self.hints.normal and not self.read(OUTCOME, ("constant",), "rare")
+        return self.hints.normal and not self.read(extent(OUTCOME), ("constant",), "rare")
 
     def space(self) -> Space:
         if self._space is None:
             # Variables that are independent only in pairs must be able to share their outcomes.
             kind = "truth" if self.hints.pairwise else "rare"
-            shared = not self.hints.independent or self.read(OUTCOME, ("shared",), kind)
+            shared = not self.hints.independent or self.read(extent(OUTCOME), ("shared",), kind)
             sources = [] if shared else self._sources()
             count = len(sources) or 1 + self.hints.pairwise
-            sizes = [self.read(OUTCOME, (k,), "size") for k in range(count)]
+            sizes = [self.read(extent(OUTCOME), (k,), "size") for k in range(count)]
             sizes = sizes if math.prod(sizes) <= MAX_OUTCOMES // 4 else [min(size, 2) for size in sizes]
             if math.prod(sizes) > MAX_OUTCOMES:
                 raise Undecided
@@ -236,9 +233,11 @@ class Draft(Model):
         rows = self.space().rows
         METER.spend(4 * len(rows))
         weights = [self._weights(AMBIENT_LAW, (k,), last + 1) for k, last in enumerate(rows[-1])]
-        part: Callable[[int], Value] = int
-        if self.is_noisy():
-            part = lambda atom: Continuum(True, lambda noise: Noisy(atom, noise))  # noqa: E731
+        noisy = self.is_noisy()
+
+        def part(atom: int) -> Value:
+            return Continuum(True, partial(Noisy, atom)) if noisy else atom
+
         return Law(
             (math.prod(factor[k] for factor, k in zip(weights, row, strict=True)), part(atom))
             for atom, row in enumerate(rows)

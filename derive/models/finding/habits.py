@@ -56,7 +56,7 @@ class Habit:
         if "extreme" not in self.pattern or cell.kind != "real":
             return found
         self.magnitude = self.magnitude or abs(found) or ONE
-        bounds = self.hints.bounds[cell.owner]  # type: ignore[index]
+        bounds = self.hints.bounds[cell.owner]
         end = bounds.high if high else bounds.low
         end = self.magnitude * (1 if high else -1) if end is None else end
         return end if bounds.admit(end) else found

@@ -12,7 +12,7 @@ from flint import fmpq
 
 from derive.models.tuples import tuple_argument
 from derive.models.values import rational
-from derive.terms.build import conjuncts, spine
+from derive.terms.build import ZERO, conjuncts, spine
 from derive.terms.sorts import REAL
 from derive.terms.statement import Statement, Variable
 from derive.terms.term import Term, free_variables, subterms
@@ -155,10 +155,10 @@ def _moved_inside(value: fmpq, bounds: Bounds, rng: Random) -> fmpq:
 
 
 class Edge(NamedTuple):
-    """Two numbers that are worth making equal, under some binders. A right side of None is zero."""
+    """Two numbers that are worth making equal, under some binders."""
 
     left: Term
-    right: Term | None
+    right: Term
     binders: tuple[Term, ...]
 
 
@@ -171,7 +171,7 @@ def _edges(node: Term, binders: tuple[Term, ...], seen: set[Term]) -> Iterator[E
         return
     seen.add(node)
     if node.op in _SINGULAR_AT_ZERO and node.args[0].free:
-        yield Edge(node.args[0], None, binders)
+        yield Edge(node.args[0], ZERO, binders)
     elif node.op in ("le", "lt", "eq", "max2", "min2") and node.args[0].sort is REAL:
         if not _is_simple_bound(node):
             yield from [Edge(node.args[0], node.args[1], binders)] * (3 if binders else 1)

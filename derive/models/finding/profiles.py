@@ -32,7 +32,7 @@ class Written:
         return self._join(other, add, ZERO)
 
     def __sub__(self, other: Value) -> Written:
-        return self + -other
+        return self._join(-other, add, ZERO)
 
     def __mul__(self, other: Value) -> Written:
         return self._join(other, mul, ONE)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
+from operator import methodcaller
 from random import Random
 from typing import TypeVar
 
@@ -20,7 +21,7 @@ from derive.models.finding.repair import Repair, cells_of, fitted
 from derive.models.finding.screening import glance
 from derive.models.finding.solving import solve
 from derive.models.numbers import ONE
-from derive.models.values import Value
+from derive.models.values import Env, Value
 
 T = TypeVar("T")
 STEPS_PER_DRAFT = 30_000
@@ -41,20 +42,20 @@ def used_cells(draft: Draft) -> list[Cell]:
     """Those that the statement depends on."""
     found: dict[Cell, None] = {}
     for formula in (*draft.hints.demands, draft.hints.statement.claim):
-        found |= dict.fromkeys(cells_of(draft, lambda world, formula=formula: world.holds(formula)))  # type: ignore[misc]
+        found |= dict.fromkeys(cells_of(draft, methodcaller("holds", formula)))
     return list(found)
 
 
 def _to_an_edge(draft: Draft) -> bool:
     """Makes a divisor zero, say, or the two sides of a comparison equal."""
     left, right, binders = draft.rng.choice(draft.hints.edges)
-    env = None
+    env: Env = None
     for binder in binders:
         options = instances(binder, env, glance(draft))
         if not options:
             return False
         env = draft.rng.choice(options), env
-    cells = cells_of(draft, lambda world: [world.evaluate(side, env) for side in (left, right) if side])
+    cells = cells_of(draft, lambda world: [world.evaluate(side, env) for side in (left, right)])
     cells = [cell for cell in cells if cell.kind in NUMERIC]
     cells += [cell for cell in cells if not cell.path and cell.kind == "real"] * len(cells)
     if not cells:
@@ -109,7 +110,7 @@ def descend(draft: Draft, best: float, patience: int) -> Iterator[tuple[Draft, b
         idle += 1
         METER.left -= 20
         cell = draft.rng.choice(cells)
-        for value in attempt(lambda d=draft, c=cell: _neighbours(d, c, steps)) or []:  # type: ignore[misc]
+        for value in attempt(partial(_neighbours, draft, cell, steps)) or []:
             moved = changed(draft, cell, value)
             found = margin(moved, METER.left) if moved else None
             if moved and found is not None and found <= 0:
@@ -119,7 +120,7 @@ def descend(draft: Draft, best: float, patience: int) -> Iterator[tuple[Draft, b
                     steps[cell] = (value - rational_near(draft.cells[cell])) * 2
                 idle = 0 if found < best * 0.99 else idle
                 if cell.kind not in ("real", "weight"):
-                    cells = attempt(lambda moved=moved: used_cells(moved)) or cells  # type: ignore[misc]
+                    cells = attempt(partial(used_cells, moved)) or cells
                 draft, best = moved, found
                 break
         else:

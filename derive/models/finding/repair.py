@@ -91,7 +91,7 @@ class Repair:
         def reluctance(cell: Cell) -> float:
             structural = {"real": 0.0, "int": 0.6, "size": 1.2}.get(cell.kind, 0.4)
             is_defined_here = cell.owner in subjects
-            lateness = order.get(cell.owner, 0) / (3 * len(order) + 1)  # type: ignore[call-overload]
+            lateness = order.get(cell.owner, 0) / (3 * len(order) + 1)
             return self.rng.random() + structural + (cell in self.solved) - is_defined_here - lateness
 
         return sorted(
@@ -125,7 +125,8 @@ class Repair:
             return
         if not solvable or not (is_equation or self.kept or self.rng.random() < 0.4):
             yield from (self.draft.draw(cell) for _ in range(3))
-        if solvable and (edge := solve(*leaf.term.args, leaf.env, cell, self.draft)) is not None:  # type: ignore[call-arg]
+        edge = solve(leaf.term.args[0], leaf.term.args[1], leaf.env, cell, self.draft) if solvable else None
+        if edge is not None:
             yield from fitted(cell, edge)
             if not is_equation:
                 yield from self._beside(cell, edge)

@@ -6,14 +6,14 @@ from derive.models import domains
 from derive.models.calculus.covers import samples
 from derive.models.effort import METER, Undecided, Undefined
 from derive.models.evaluator import RIGOROUS, Evaluation
-from derive.models.values import Binder, Function, Model, Span, Truth, World, conjunction, disjunction
+from derive.models.values import Binder, Function, Model, Span, Truth, Value, World, conjunction, disjunction
 from derive.terms.term import Term
 
 
 def _truncated(name: str) -> Binder:
-    def run(world: World, term: Term, domain: Function, test: Function) -> Truth:
+    def run(world: World, term: Term, domain: Function, test: Function) -> Value:
         if not isinstance(domain, Span) or not domain.whole or domains.listed(domain):
-            return RIGOROUS[name](world, term, domain, test)  # type: ignore[no-any-return]
+            return RIGOROUS[name](world, term, domain, test)
         return (disjunction if name == "any" else conjunction)(map(test, samples(domain)))
 
     return run

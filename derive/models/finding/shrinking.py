@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 
 from flint import fmpq
 
@@ -76,12 +77,12 @@ def shrink(draft: Draft, refutes: Callable[[Draft], bool]) -> Draft:
     for _ in range(_ROUNDS):
         start = draft
         for cell in sorted(cells, key=lambda cell: cell.kind not in ("size", "int")):
-            for value in attempt(lambda d=draft, c=cell: _plainer(c, d.cells[c])) or []:  # type: ignore[misc]
+            for value in attempt(partial(_plainer, cell, draft.cells[cell])) or []:
                 if METER.left <= 0:
                     return draft
                 moved = changed(draft, cell, value)
                 if moved and refutes(moved):
-                    found = attempt(lambda moved=moved: _complexity(moved), METER.left)  # type: ignore[misc]
+                    found = attempt(partial(_complexity, moved), METER.left)
                     if found and found[0] < best:
                         draft, (best, cells) = moved, found
                         break

@@ -14,12 +14,17 @@ from derive.models.finding.cells import Cell
 from derive.models.finding.drafts import Draft
 from derive.models.finding.hints import bare
 from derive.models.finding.screening import glance
-from derive.models.numbers import HALF, ONE, ZERO, Number, inv, sign
+from derive.models.numbers import HALF, ONE, Number, inv, sign
 from derive.models.values import Env, World
 from derive.terms.term import Term
 
 Residual = Callable[[World], Number]
-_INVERSES = {"exp": numbers.log, "log": numbers.exp, "inv": inv, "sqrt": lambda y: y * y}
+_INVERSES: dict[str, Callable[[Number], Number]] = {
+    "exp": numbers.log,
+    "log": numbers.exp,
+    "inv": inv,
+    "sqrt": lambda y: y * y,
+}
 
 
 def _isolated(side: Term, target: Number, unknown: Term, draft: Draft, env: Env) -> tuple[Term, Number]:
@@ -85,10 +90,10 @@ def root(residual: Residual, cell: Cell, draft: Draft) -> Number | None:
         draft.write(cell, before)
 
 
-def solve(left: Term, right: Term | None, env: Env, cell: Cell, draft: Draft) -> Number | None:
-    """A value of the cell that makes the sides equal. A right side of None is zero."""
+def solve(left: Term, right: Term, env: Env, cell: Cell, draft: Draft) -> Number | None:
+    """A value of the cell that makes the sides equal."""
     unknown = cell.owner
-    if right is not None and unknown in right.free:
+    if unknown in right.free:
         if unknown in left.free:
             return root(lambda world: world.evaluate(left, env) - world.evaluate(right, env), cell, draft)
         left, right = right, left
@@ -96,8 +101,8 @@ def solve(left: Term, right: Term | None, env: Env, cell: Cell, draft: Draft) ->
         return None
     try:
         with numbers.using(EXACT):
-            target = ZERO if right is None else glance(draft).evaluate(right, env)
-            side, target = _isolated(left, target, unknown, draft, env)  # type: ignore[arg-type]
+            target = glance(draft).evaluate(right, env)
+            side, target = _isolated(left, target, unknown, draft, env)
     except (Undefined, Undecided):
         return None
     if not isinstance(target, fmpq | Form):
