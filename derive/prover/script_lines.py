@@ -15,6 +15,7 @@ from derive.prover.context import Citation, Hint
 from derive.prover.library import Library
 from derive.prover.logic import assuming
 from derive.prover.proof_state import State
+from derive.prover.script_needs import open_parts
 from derive.prover.statements import Attempt, establish, prove
 from derive.report import Diagnostic, LineReport, Verdict
 from derive.terms.build import TRUE, conj, conjuncts, everything, forall, implies, unbind
@@ -70,7 +71,10 @@ class Record:
         if attempt.theorem is None:
             theorem = self.leave_open(line, state)
             self.lines[-1].seconds = seconds
-            self.lines[-1].needs = self.shown(attempt.needs, state)
+            needs = self.guard(
+                lambda: [part for need in attempt.needs for part in open_parts(state.ctx, need)]
+            )
+            self.lines[-1].needs = self.shown(needs or attempt.needs, state)
             return theorem
         if not quiet:
             report = LineReport(line.span, "proved", self._reasons(line, attempt.theorem, state))

@@ -75,7 +75,8 @@ class _Writer:
     def open(self, fn: Term, letters: str) -> tuple[Term, str, Term, _Writer]:
         """A variable for a function's argument, its name, the function's value, and the writer inside."""
         variable, name = var(f"!{len(self.names)}", fn.sort.args[0]), self.unused(letters.split())
-        return variable, name, apply(fn, variable), self.naming(variable, name)
+        inner = replace(self.naming(variable, name), families=self.families | {variable})
+        return variable, name, apply(fn, variable), inner
 
     def formula(self, term: Term) -> Formula:
         if term.sort.is_function and term.op in ("range", "from", "between", "above", "below"):
