@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.syntax.formulas import Formula
+from derive.syntax.binding import free_names
+from derive.syntax.formulas import Formula, Node
 from derive.syntax.proofs import Declaration, Define, Draw
 from derive.syntax.source import InputError, Span
 from derive.terms.build import ONE, le
@@ -56,6 +57,7 @@ class Setting:
     variables: list[Variable] = field(default_factory=list)
     hypotheses: list[Hypothesis] = field(default_factory=list)
     own_names: set[str] = field(default_factory=set)
+    written: list[Node] = field(default_factory=list)
 
     @staticmethod
     def over(definitions: Mapping[str, Entry]) -> Setting:
@@ -63,18 +65,22 @@ class Setting:
 
     def copy(self) -> Setting:
         scope = replace(self.scope, ledger=Ledger(finite_sets=set(self.scope.ledger.finite_sets)))
-        return Setting(scope, list(self.variables), list(self.hypotheses), set(self.own_names))
+        return Setting(
+            scope, list(self.variables), list(self.hypotheses), set(self.own_names), list(self.written)
+        )
 
     def _name(self, name: str, entry: Entry, span: Span) -> None:
         if name in self.own_names:
             raise InputError(f"`{name}` is declared twice", span)
-        if name in (self.scope.ledger.undeclared or ()):
+        hides = name == "e" or name in self.scope.names
+        if name in (self.scope.ledger.undeclared or ()) or (hides and name in free_names(self.written)):
             raise InputError(f"`{name}` is used before it is declared", span)
         self.scope = self.scope.with_name(name, entry, span)
         self.own_names.add(name)
 
     def declare(self, declaration: Declaration) -> None:
         introduced = introduce(declaration, declaration.name, self.scope)
+        self.written.append(declaration)
         self._name(declaration.name, Declared(introduced.value), declaration.span)
         self.variables += [introduced.variable] if introduced.variable else []
         self.hypotheses += [Hypothesis(fact, None, True, declaration.span) for fact in introduced.conditions]
@@ -89,13 +95,16 @@ class Setting:
             raise InputError("the draw must come before all that is random", draw.span)
         outcome = var(f"{draw.name}!", member.sort)
         self.scope = replace(self.scope, law=law, own_outcome=outcome, outcome=outcome)
+        self.written.append(draw)
         self._name(draw.name, Declared(Value(outcome, member)), draw.span)
 
     def define(self, definition: Define) -> None:
+        self.written.append(definition)
         self._name(definition.name, checked_macro(definition, self.scope), definition.span)
 
     def assume(self, formula: Formula, name: str | None = None) -> Hypothesis:
         self.hypotheses.append(Hypothesis(proposition(formula, self.scope), name, span=formula.span))
+        self.written.append(formula)
         return self.hypotheses[-1]
 
     def statement(self, claim: Formula) -> Statement:

@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from small_sheets import faults_of, module_of
@@ -204,40 +205,24 @@ def test_definitions_that_double_are_refused():
     assert "past the limit" in fault.message
 
 
+FORMS = (
+    "(#)(#) ; (#)[#] ; (#)[1 := #] ; (#)'(#) ; (#)[1..#] ; (i -> #) ; (-#) ; (not #) ; {#, x} ; "
+    "(if A then # else z) ; E[#] ; E[# | #] ; E[# @] ; Var[# | #] ; Var[# @] ; "
+    "$(#) ; $(#) ; $(#, #) ; $(#, #, #) ; $(# @) ; $(# @) ; $(# @ if #) ; $(# @ @)"
+).split(" ; ") + [f"(# {operator} #)" for operator in "+ + - * * / ^ = = < in and or implies iff ..".split()]
+
+
 def random_formula(chance, depth):
     """Well formed, and as often as not of the wrong sort."""
-
-    def part():
-        return random_formula(chance, depth - 1)
-
-    def clause():
-        return f"for {chance.choice('ijsw')} {chance.choice(['in', 'in', '~'])} {chance.choice([*DOMAINS, part()])}"
-
     if depth <= 0 or chance.random() < 0.2:
         return chance.choice([*"nmXYAWauvgfzywGlijsx012", *DOMAINS, "oo", "true", "exp"])
-    builtin = chance.choice(list(BUILTINS))
-    return chance.choice(
-        [
-            lambda: (
-                f"({part()} {chance.choice('+ - * / ^ = < >= in and or implies iff ..'.split())} {part()})"
-            ),
-            lambda: f"({part()} {chance.choice('+*=<')} {part()})",
-            lambda: (
-                f"{builtin}({', '.join(part() for _ in range(chance.choice(BUILTINS[builtin].counts or (2, 3))))})"
-            ),
-            lambda: f"{builtin}({part()} {clause()}{chance.choice(['', ' if ' + part(), ' ' + clause()])})",
-            lambda: (
-                f"{chance.choice(['E', 'Var'])}[{part()}{chance.choice(['', ' | ' + part(), ' ' + clause()])}]"
-            ),
-            lambda: (
-                f"({part()})"
-                + chance.choice(["({})", "[{}]", "[1 := {}]", "'({})", "[1..{}]"]).format(part())
-            ),
-            lambda: chance.choice(
-                ["(i -> {})", "(-{})", "(not {})", "{{{}, x}}", "(if A then {} else z)"]
-            ).format(part()),
-        ]
-    )()
+
+    def filled(hole):
+        if hole[0] == "@":
+            return f"for {chance.choice('ijsw')} {chance.choice(['in', 'in', '~'])} {chance.choice(DOMAINS)}"
+        return chance.choice(list(BUILTINS)) if hole[0] == "$" else random_formula(chance, depth - 1)
+
+    return re.sub("[#@$]", filled, chance.choice(FORMS))
 
 
 DOMAINS = ["S", "F", "Z", "(1..n)", "(0..oo)", "real", "vector", "Z^n", "mu", "mu^n", "signs", "nu"]

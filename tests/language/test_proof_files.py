@@ -86,7 +86,8 @@ def test_a_result_that_lost_a_hypothesis_has_no_statement(given):
 
 
 def test_numbers_count_on():
-    text = "exercise a\npart b\npart c\n  number 1.5\npart d\nexercise e\n  number 4\nexercise f\n  number 2a\nexercise g"
+    text = "exercise a\npart b\npart c\n  number 1.5\npart d\n"
+    text += "exercise e\n  number 4\nexercise f\n  number 2a\nexercise g"
     assert [each.number for each in numbered(parse_file(text, ""))] == [
         "1",
         "1.1",
@@ -119,6 +120,12 @@ def test_own_results_hide_the_librarys():
     )
     reasons = module_of(text, [library]).outlines[1].proof.goal.reasons
     assert [reason.name for reason in reasons] == [f"sheet.{name}", f"lib.{name}"]
+
+
+@pytest.mark.parametrize("name", ["c", "e"])
+def test_a_name_keeps_one_meaning_throughout_a_statement(name):
+    (fault,) = faults_of(f"define c = 1\naxiom a\n  given {name} > 0\n  let {name}: real\n  claim {name} > 0")
+    assert "used before it is declared" in fault.message
 
 
 def test_a_false_claim_cannot_be_cited():

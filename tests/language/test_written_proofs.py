@@ -333,7 +333,7 @@ REFUSED = {
     "cannot cite itself": "claim x < x\nproof\n  conclude by t\nqed",
     "stated only later": "claim x < x\nproof\n  conclude by u\nqed\naxiom u\n  claim false",
     "`inner` is not available here": (
-        "claim x > 0\nproof\n  have x > 0 implies x > 0\n  proof\n    have inner: 1 > 0\n  qed\n  conclude by inner\nqed"
+        "claim x > 0\nproof\n  have true\n  proof\n    have inner: true\n  qed\n  conclude by inner\nqed"
     ),
     "`y` is not declared here": "claim x > 0\nproof\n  have for y: real if y > 0: y > 0\n  have y > 0\nqed",
     "`c` is not declared here": (

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
@@ -11,7 +12,7 @@ from derive.syntax import proofs as syntax
 from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Call, Clause, Formula, Name
 from derive.syntax.source import InputError, Span
-from derive.terms.build import TRUE, bind, conj, conjuncts, everything, implies, negate, unbind
+from derive.terms.build import ONE, TRUE, add, bind, conj, conjuncts, everything, implies, negate, unbind
 from derive.terms.elaboration.almost_sure import almost_surely
 from derive.terms.elaboration.citations import (
     Catalogue,
@@ -104,7 +105,9 @@ def _lower_end(variable: Term, assumptions: Sequence[Term]) -> Term | None:
         if bound.op in ("le", "lt") and bound.args[1] is variable and variable not in bound.args[0].free:
             end = bound.args[0]
             if end.op == "num":
-                end = num(end.data // 1 + 1 if bound.op == "lt" else -(-end.data // 1))
+                end = num(math.floor(end.data) + 1 if bound.op == "lt" else math.ceil(end.data))
+            elif bound.op == "lt":
+                end = add(end, ONE)
             if low is None or not (low.op == end.op == "num" and end.data < low.data):
                 low = end
     return low and unguarded(low)
@@ -143,7 +146,7 @@ class ProofElaborator:
             case syntax.Define():
                 _require_unused(item.name, frame, item.span)
                 scope = frame.scope.with_name(item.name, checked_macro(item, frame.scope), item.span)
-                return block, replace(frame, scope=scope)
+                return block, replace(frame, scope=scope, taken=frame.taken | {item.name})
             case syntax.Todo():
                 return replace(block, goal=replace(block.goal, excuse="todo")), frame
             case syntax.Conclude(reasons):
