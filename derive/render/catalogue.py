@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -19,6 +20,7 @@ from derive.syntax.proofs import Define, Notation, Result, Text
 
 LIBRARY = "lib"
 LONGEST_CITATION = 44  # characters; a result with a longer title is cited by its name
+_NAMED = re.compile(r"'s |\b(inequality|bound|lemma|theorem|rule)\b")
 
 Place = tuple[int, int, int, int]
 
@@ -72,7 +74,11 @@ class Known:
 
     @property
     def is_routine(self) -> bool:
-        return self.result.automatic is not None and not self.is_own
+        """Of the library, only results with a name of their own are worth mentioning unasked."""
+        has_name = _NAMED.search(self.description) and " is " not in self.description
+        return (
+            self.source.module == LIBRARY and not self.is_own and not (has_name and not self.result.automatic)
+        )
 
     @property
     def anchor(self) -> str:
@@ -99,7 +105,7 @@ class Known:
     def heading(self) -> str:
         """What stands before its statement where it is quoted."""
         title = self.result.title
-        return f"{self.citation}: {title}" if title and title != self.citation else self.citation
+        return f"{self.citation} ({title})" if title and title != self.citation else self.citation
 
 
 class Catalogue:

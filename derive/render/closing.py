@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from derive.render.catalogue import Catalogue, Known
 from derive.render.document import Block, Inline, Item, Items, Paragraph, Reference
-from derive.render.english import English, listing
+from derive.render.english import English
 from derive.render.evidence import mark_of
 from derive.syntax.printing.boxes import Letter
 from derive.syntax.printing.names import Scope
@@ -62,5 +62,7 @@ def _separated(items: Sequence[Inline], separator: str) -> Inline:
 def _doubt(known: Known, catalogue: Catalogue) -> Item:
     below = [catalogue.results.get(name) for name in known.report.rests_on] if known.report else []
     causes = [cause for cause in below if cause and cause is not known and not cause.is_foundation]
-    because = (", as it rests on ", *listing([(cause.citation,) for cause in causes])) if causes else ()
+    because = (
+        (", as it rests on: ", *_separated([(cause.citation,) for cause in causes], "; ")) if causes else ()
+    )
     return Item((Reference(known.citation, known.anchor), f": {mark_of(known.report)}", *because, "."))

@@ -8,9 +8,9 @@ from dataclasses import dataclass, field, replace
 from derive.render import evidence
 from derive.render.catalogue import Place, place
 from derive.render.document import Inline, Nested, Paragraph, Reference, Step
-from derive.render.english import English, listing
+from derive.render.english import English
 from derive.render.layout import Flow
-from derive.render.reasons import Citations, Facts
+from derive.render.reasons import Citations, Facts, beside_a_line, in_a_sentence
 from derive.render.statement import write_definitions
 from derive.report import LineReport
 from derive.syntax import proofs as script
@@ -119,7 +119,7 @@ class ProofWriter:
         method = (line.method,) if line and line.method and line.verdict == "proved" else ()
         return Step(
             lines=(),
-            reason=("by ", *listing(reasons, ", ")) if reasons else method,
+            reason=beside_a_line(reasons) or method,
             mark="" if line is None and self.proved else evidence.mark_of(line),
             details=evidence.details(line, self.citations.every(line, facts), self.english),
             fault=evidence.fault(line, self.english),
@@ -232,7 +232,7 @@ class ProofWriter:
             flow.blocks.append(Paragraph((f"{subject} is not established ({mark}).",), "Warning"))
             flow.blocks += evidence.fault(goal, self.english)
         elif reasons := self.citations.printed(goal, written, facts):
-            flow.say((f"{subject} follows from ", *listing(reasons), "."))
+            flow.say((f"{subject} follows from ", *in_a_sentence(reasons), "."))
         elif any(not isinstance(block, Paragraph) for block in flow.blocks):
             flow.say((f"{subject} follows.",))
         else:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from derive.render.catalogue import Catalogue, Known
 from derive.render.document import Inline, Reference
+from derive.render.english import listing
 from derive.report import LineReport
 from derive.syntax.proofs import Reason
 
@@ -46,3 +48,21 @@ class Citations:
             return facts[name]
         known = self.catalogue.results.get(name)
         return (Reference(known.citation, known.anchor),) if known else ()
+
+
+def beside_a_line(reasons: Sequence[Inline]) -> Inline:
+    """A title stands alone. A number needs "by", or it would look like the line's own."""
+    if not reasons:
+        return ()
+    first = reasons[0][0]
+    is_title = isinstance(first, Reference) and not first.text.startswith("(")
+    return (*(() if is_title else ("by ",)), *listing(reasons, ", "))
+
+
+def in_a_sentence(reasons: Sequence[Inline]) -> Inline:
+    def lowered(reference: Reference) -> Reference:
+        return replace(
+            reference, text=re.sub("^(The|An?) ", lambda article: article[0].lower(), reference.text)
+        )
+
+    return tuple(lowered(run) if isinstance(run, Reference) else run for run in listing(reasons))

@@ -60,8 +60,8 @@ def test_both_documents_say(phrase, solutions, handout):
     "phrase",
     [
         "We show that f(z) is sub-Gaussian",
-        "by Hoeffding's lemma, (H1)",
-        "by Exercise 1.1",
+        "Hoeffding's lemma, (H1)",
+        "Exercise 1.1 (3)",
         "by the induction hypothesis",
         "The claim follows from (2) and (1).",
         "In (3), choose λ=",
@@ -84,8 +84,12 @@ def test_the_handout_asks_the_question_and_gives_the_hint(handout):
     assert "Find a variance proxy of f(z). Hint. Reveal the coordinates one at a time." in handout
 
 
-def test_routine_lemmas_are_not_reasons(solutions):
-    assert "by Monotonicity" not in solutions
+def test_of_the_reasons_found_only_results_with_a_name_are_printed():
+    made = made_up.sheet(theorem("let x: real", proof="  have x = x\n  have x < x + 1\n"))
+    first, second, _ = made.reports[0].lines
+    first.reasons = ["lib.resampling", "lib.monotone"]
+    second.reasons = ["lib.resampling", "lib.markov", "lib.monotone"]
+    assert "x=x algebra Moreover, x<x+1 Markov's inequality The claim" in words(made)
 
 
 def test_a_restated_result_shows_its_setting_definitions_and_proof(solutions):
@@ -134,7 +138,7 @@ def test_almost_surely_is_said_where_the_outcome_is_free(claim, wording):
 def test_a_reason_that_was_not_used_is_not_printed():
     made = made_up.sheet(theorem("let x: real", proof="  have x = x by markov\n"))
     made.reports[0].lines[0].reasons = ["lib.jensen"]
-    assert "by Jensen's inequality" in words(made) and "Markov" not in words(made)
+    assert "x=x Jensen's inequality" in words(made) and "Markov" not in words(made)
 
 
 def test_a_hidden_step_is_shown_only_if_it_is_not_proved():
