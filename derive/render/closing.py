@@ -26,7 +26,8 @@ _CONVENTIONS = (
     "The natural numbers start at 0, and logarithms are natural."
 )
 _ORACLES = {
-    "sympy": "SymPy, for polynomial arithmetic and differentiation",
+    "sympy": "SymPy, for polynomial arithmetic",
+    "derivatives": "its own table of the rules of differentiation",
     "z3": "Z3, for polynomial inequalities",
     "arb": "Arb, for interval arithmetic",
 }

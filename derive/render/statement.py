@@ -11,7 +11,7 @@ from derive.render.english import English, conjuncts, inline, is_wordy, punctuat
 from derive.render.layout import Flow
 from derive.render.scopes import is_random
 from derive.syntax.formulas import Formula
-from derive.syntax.printing.boxes import Box, Phrase, atoms, row
+from derive.syntax.printing.boxes import Box, Phrase, atoms, height, row
 from derive.syntax.printing.lines import width
 from derive.syntax.proofs import Declaration, Define, Draw, Given, Let, Notation, Setting
 
@@ -104,11 +104,13 @@ def write_definitions(opening: str, defines: Sequence[Define], english: English,
 def write_claim(opening: str, parts: Sequence[Formula], around: Surroundings, flow: Flow) -> None:
     english = around.english
     small = [english.fact(part, english.text, around.random) for part in parts]
-    if len(parts) == 1 and is_wordy(small[0]) or sum(map(width, small)) <= SHORT_FORMULA:
+    large = [english.fact(part, english.display, around.random) for part in parts]
+    is_slight = sum(map(width, small)) <= SHORT_FORMULA and max(map(height, large)) <= 1
+    if is_slight or (len(parts) == 1 and is_wordy(small[0])):
         flow.say((f"{opening} ", *series(list(map(inline, small))), "."))
     else:
         flow.say((opening,))
-        _show_all([english.fact(part, english.display, around.random) for part in parts], flow)
+        _show_all(large, flow)
 
 
 def _show_all(boxes: Sequence[Box], flow: Flow) -> None:
