@@ -383,6 +383,18 @@ def test_a_random_variable_is_refused_for_a_constant():
     assert fault.message == "`c` is fixed in `centred`, but this value is random"
 
 
+@pytest.mark.parametrize(
+    ("variables", "low"),
+    [("m: real, k: nat if m < k", "0"), ("k: nat if k > 2", "3"), ("m in 1..9, k in m..9", "m")],
+)
+def test_where_an_induction_starts(variables, low):
+    induction = "proof\n    induct on k\n      base\n      step\n  qed"
+    (outline,) = module_of(
+        f"theorem t\n  claim true\nproof\n  have for {variables}: true\n  {induction}\nqed"
+    ).outlines
+    assert repr(outline.proof.steps[0].body.ending.low) == low
+
+
 def test_induction_needs_an_integer():
     result = run("""
         theorem t

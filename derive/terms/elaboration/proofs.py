@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from itertools import count
 from typing import Literal
 
@@ -99,18 +100,17 @@ def _overall_relation(links: Sequence[syntax.Link]) -> str:
 
 
 def _lower_end(variable: Term, assumptions: Sequence[Term]) -> Term | None:
-    """The last lower bound stated, unless it is a number below an earlier one."""
-    low = None
+    """The greatest number that bounds it from below, or failing that, the first bound stated."""
+    ends = []
     for bound in conjuncts(conj(*assumptions)):
         if bound.op in ("le", "lt") and bound.args[1] is variable and variable not in bound.args[0].free:
-            end = bound.args[0]
+            end, strict = unguarded(bound.args[0]), bound.op == "lt"
             if end.op == "num":
-                end = num(math.floor(end.data) + 1 if bound.op == "lt" else math.ceil(end.data))
-            elif bound.op == "lt":
-                end = add(end, ONE)
-            if low is None or not (low.op == end.op == "num" and end.data < low.data):
-                low = end
-    return low and unguarded(low)
+                ends.append(num(math.floor(end.data) + 1 if strict else math.ceil(end.data)))
+            else:
+                ends.append(add(end, ONE) if strict else end)
+    numbers = [end for end in ends if end.op == "num"]
+    return max(numbers, key=lambda end: Fraction(end.data)) if numbers else next(iter(ends), None)
 
 
 class ProofElaborator:
