@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import pickle
 from collections.abc import Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -22,6 +23,9 @@ from derive.terms.outline import Module, Outline, elaborate_file
 from derive.terms.plan import ResultReason
 from derive.terms.statement import Statement
 from derive.terms.term import Term
+
+# Several times faster than what a dataclass with slots does by itself.
+copyreg.pickle(Span, lambda span: (Span, (span.path, span.line, span.column, span.end_line, span.end_column)))
 
 
 def parse(text: str, path: str) -> tuple[list[tuple[str, Span]], bytes]:
@@ -61,6 +65,7 @@ def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: b
     statement, description = outline.statement, outline.title or ""
     content = _Content()
     content.add((outline.keyword, statement, outline.proof, outline.restates, outline.automatic))
+    heading = Result(outline.keyword, outline.syntax.name, span=outline.syntax.span)
     citable = statement is not None and role != "denial"
     return Entry(
         name=outline.name,
@@ -81,7 +86,7 @@ def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: b
         without=outline.without,
         restates=outline.restates,
         lemma=pickle.dumps((outline.name, statement, outline.automatic, description)) if citable else None,
-        outline=pickle.dumps(outline),
+        outline=pickle.dumps(replace(outline, syntax=heading)),
         spans=pickle.dumps(content.spans),
     )
 

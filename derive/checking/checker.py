@@ -19,7 +19,6 @@ Wanted = Mapping[Source, Sequence[Entry]]
 
 class Checker:
     def __init__(self, options: Options, progress: Progress = lambda *_: None) -> None:
-        self.settled = True  # no result was cut short, so another run would say the same
         self._options = options
         self._progress = progress
         self._alone: dict[tuple[Source, str], ResultReport] = {}
@@ -113,9 +112,7 @@ class Checker:
         report.span, report.seconds = entry.span, outcome.seconds
         if outcome.failure:
             report.diagnostics.append(Diagnostic("warning", outcome.failure, entry.span))
-        if outcome.failure or not complete:
-            self.settled = False
-        elif self._options.cache:
+        elif complete and self._options.cache:
             stored.remember(source, entry, depth, report)
         self._alone[source, entry.name] = report
         return report
@@ -128,7 +125,7 @@ class Checker:
             if name in root.scope and name not in units:
                 entry, report = root.scope[name][1], self._own_report(root, name)
                 oracles = tuple(report.oracles)
-                route = entry.using, entry.without
+                route = entry.using, root.forbidden(entry.without)
                 units[name] = Unit(entry.role, entry.digest, report.verdict, report.cites, oracles, *route)
                 pending += report.cites
         return units

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pickle
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
@@ -63,6 +63,7 @@ class Source:
     imported: tuple[Source, ...]  # directly or not, each after its own imports
     contents: Contents
     pickled_syntax: bytes
+    _off_routes: dict[tuple[str, ...], set[str]] = field(default_factory=dict, init=False)
 
     @cached_property
     def syntax(self) -> ProofFile:
@@ -87,7 +88,23 @@ class Source:
         source, entry = self.scope[name]
         if entry.lemma is None or by is None:
             return entry.lemma is not None
-        if (source is self and entry.position >= by.position) or name in by.without:
+        if source is self and entry.position >= by.position:
             return False
+        if name in by.named or name in by.using:
+            return True  # the linker judges the route that the author chose
         is_twin = by.keyword == "exercise" and source is not self and entry.shape <= by.shape
-        return not is_twin or name in by.named or name in by.using
+        return not is_twin and name not in self._off_route(by.without)
+
+    def forbidden(self, without: tuple[str, ...]) -> tuple[str, ...]:
+        """To do without an exercise is also to do without the result that it restates."""
+        restated = (self.scope[name][1].restates for name in without if name in self.scope)
+        return (*without, *filter(None, restated))
+
+    def _off_route(self, without: tuple[str, ...]) -> set[str]:
+        """What is forbidden, and each result whose written proof leads to it."""
+        if without not in self._off_routes:
+            found = self._off_routes[without] = set(self.forbidden(without))
+            for name, (_, entry) in self.scope.items():
+                if entry.restates in found or not found.isdisjoint(entry.named):
+                    found.add(name)
+        return self._off_routes[without]

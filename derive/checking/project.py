@@ -13,6 +13,7 @@ from derive.checking.faults import diagnostic_of
 from derive.checking.loading import Loader
 from derive.checking.options import Options
 from derive.checking.sources import find_files
+from derive.checking.workers import warm_up
 from derive.report import Diagnostic, ResultReport
 from derive.syntax.source import InputError, Span
 
@@ -28,7 +29,7 @@ class FileReport:
 def check_paths(
     paths: Iterable[Path], options: Options, only: Sequence[str] = (), progress: Progress = lambda *_: None
 ) -> list[FileReport]:
-    loader, files = Loader(options.cache), find_files(paths)
+    loader, files = Loader(options.cache, on_miss=warm_up), find_files(paths)
     reports: dict[Path, FileReport] = {}
     sources: dict[Path, Source] = {}
     for path in files:

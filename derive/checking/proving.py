@@ -19,6 +19,8 @@ from derive.terms.outline import Outline
 from derive.terms.reify import show
 from derive.terms.statement import Statement
 
+_LINE_SHARE = 0.4  # of the time left, so that one hopeless line leaves time for the others
+
 
 def check_result(
     clock: Clock, engines: Engines, pickled: bytes, role: Role, depth: Depth
@@ -47,10 +49,9 @@ def _deny(clock: Clock, engines: Engines, statement: Statement, report: ResultRe
 def _prove(
     clock: Clock, engines: Engines, outline: Outline, statement: Statement, report: ResultReport, depth: Depth
 ) -> None:
-    run = clock.stage("the prover", lambda: run_proof(outline, engines.library), 0.75)
-    if run:
-        _record(run, statement, report)
-        _examine_lines(clock, engines, run, report, depth)
+    run = run_proof(outline, engines.library, lambda search: clock.stage("the prover", search, _LINE_SHARE))
+    _record(run, statement, report)
+    _examine_lines(clock, engines, run, report, depth)
     if report.verdict != "proved" and depth.counterexamples:
         report.counterexample = engines.refute(clock, statement, 0.7)
     if report.counterexample or any(line.verdict == "refuted" for line in report.lines):

@@ -84,6 +84,12 @@ def _cap_memory() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (WORKER_BYTES, hard))
 
 
+def _is_worn() -> bool:
+    """Terms are never freed, so a worker that has grown is replaced before it meets its cap."""
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return peak > WORKER_BYTES // 4
+
+
 def serve(channel: int, lifeline: int) -> NoReturn:
     _die_with_parent(lifeline)
     _cap_memory()
@@ -101,7 +107,7 @@ def serve(channel: int, lifeline: int) -> NoReturn:
             started = time.monotonic()
             clock = Clock(job.seconds, lambda value: parent.send(("announced", value)))
             value = function(clock, engines, *job.arguments)
-            parent.send(("finished", (value, time.monotonic() - started)))
+            parent.send(("finished", (value, time.monotonic() - started, _is_worn())))
         except (EOFError, ConnectionError):
             os._exit(0)
         except Exception as error:

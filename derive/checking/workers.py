@@ -16,14 +16,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
-from pathlib import Path
 from typing import Any
 
 GRACE_SECONDS = 0.5  # a job should stop itself on time; this much later it is killed
 START_SECONDS = 120.0
 _START = (
-    "import sys; sys.path.append(sys.argv[1]); "
-    "from derive.checking.worker import serve; serve(*map(int, sys.argv[2:]))"
+    "import sys; sys.path[:] = sys.argv[3:]; "
+    "from derive.checking.worker import serve; serve(*map(int, sys.argv[1:3]))"
 )
 
 
@@ -55,8 +54,7 @@ class _Worker:
         watched, self._lifeline = os.pipe()
         shared = (theirs.fileno(), watched)
         self._process = subprocess.Popen(
-            # -P: a folder of someone else's files must not supply modules.
-            [sys.executable, "-P", "-c", _START, str(Path(__file__).parents[2]), *map(str, shared)],
+            [sys.executable, "-c", _START, *map(str, shared), *map(str, sys.path)],
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=None if os.environ.get("DERIVE_DEBUG") else subprocess.DEVNULL,
@@ -170,9 +168,13 @@ class Pool:
             return self._abandon(running, value)
         else:
             del self._running[running.worker.connection]
-            with _lock:
-                _idle.append(running.worker)
-            return Outcome(value[0], None, value[1])
+            answer, seconds, worn = value
+            if worn:
+                running.worker.kill()
+            else:
+                with _lock:
+                    _idle.append(running.worker)
+            return Outcome(answer, None, seconds)
         return None
 
     def _abandon(self, running: _Running, failure: str) -> Outcome:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import argparse
+import gc
+import io
 import os
 import signal
 import sys
@@ -115,6 +117,8 @@ def _run(arguments: argparse.Namespace) -> int:
     from derive.cli.diagnostics import Excerpts
     from derive.cli.progress import clear_progress
 
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         code: int = import_module(f"derive.cli.{arguments.command}").run(arguments)
         sys.stdout.flush()
@@ -137,6 +141,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         top.print_help()
         return 2
+    gc.set_threshold(200_000, 20, 100)  # syntax and terms live for good: collecting often only costs time
     # A polite kill unwinds like Ctrl-C, so that workers and partial files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

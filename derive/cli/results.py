@@ -59,9 +59,8 @@ def headline(result: ResultReport, verbose: bool = False) -> str:
 
 def _line_summary(line: LineReport) -> str:
     choice = f"; chose {line.choice}" if line.choice else ""
-    seconds = f"{line.seconds:5.2f} s  " if hasattr(line, "seconds") else ""
     reasons = describe_reasons(line) if line.verdict == "proved" else ""
-    return f"{coloured(line.verdict, 9)}{seconds}{reasons}{choice}".rstrip()
+    return f"{coloured(line.verdict, 9)}{line.seconds:5.2f} s  {reasons}{choice}".rstrip()
 
 
 def describe_faults(result: ResultReport, excerpts: Excerpts) -> Iterator[str]:

@@ -147,7 +147,16 @@ def test_search_closes_no_exercise_by_its_twin_or_by_what_it_must_do_without(wri
     assert check("exercise", "proof\n  conclude by cube\nqed") == "proved"
     assert check("theorem", "proof\nqed") == "proved"
     assert check("exercise", "proof\nqed") == "unknown"
-    assert check("theorem", "  without cube\nproof\n  conclude by cube\nqed") == "unknown"
+    assert check("theorem", "  without cube\nproof\n  conclude by cube\nqed") == "error"
+    assert check("theorem", "  without cube\nproof\nqed") == "unknown"
+
+
+def test_to_do_without_a_result_bars_what_it_restates_and_what_rests_on_it(write, own_library):
+    write("installed/a.proof", result("base") + result("above", proof="x^2 > x by base") + result("aside"))
+    text = "exercise shown\n  restates base\n" + result("task", more="without shown", proof="x^2 > x by base")
+    sheet = loading.Loader().load(path := write("s.proof", text))
+    assert list(sheet.citable(sheet.contents.entries[1])) == ["lib.base", "lib.aside"]
+    assert "must do without `lib.base`" in messages(derive.check(path)["task"])
 
 
 def test_a_restated_result_has_the_verdict_of_the_original(write, own_library):
@@ -213,4 +222,4 @@ def test_marking_holds_a_submission_to_the_sheets_route_and_bars_the_librarys_tw
 
     assert mark("x^2 > x by tool")
     assert "must use" in messages(mark("x^2 > x"))
-    assert "lib.twin" not in mark("x^2 > x by twin").cites
+    assert "without `lib.twin`" in messages(mark("x^2 > x by twin\n  x^2 > x by tool"))

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import pytest
 
-from derive.checking import workers
 from derive.checking.workers import Job, run
 
 HERE = str(Path(__file__).parent)
@@ -58,14 +57,6 @@ def eventually(condition):
     return any(condition() or time.sleep(0.05) for _ in range(1200))
 
 
-@pytest.fixture(scope="module", autouse=True)
-def workers_that_see_this_module():
-    workers.shut_down()
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("PYTHONPATH", HERE)
-        yield
-
-
 def test_a_worker_is_another_process_and_is_used_again():
     assert run(job(process_id)).value == run(job(process_id)).value != os.getpid()
 
@@ -91,6 +82,7 @@ def test_no_worker_outlives_a_script_without_a_main_guard(tmp_path, ending):
     mark, script = tmp_path / "pid", tmp_path / "script.py"
     script.write_text(
         "import signal; signal.signal(signal.SIGINT, signal.default_int_handler)\n"
+        f"import sys; sys.path.append({HERE!r})\n"
         "from derive.checking.workers import Job, run\n"
         f"run(Job('test_workers:sign_in_and_block', (), ({str(mark)!r},), 600))\n"
     )
