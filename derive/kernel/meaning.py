@@ -154,7 +154,7 @@ def _power_condition(base: Term, exponent: Term) -> Term:
 
 def own_condition(term: Term) -> Term:
     """What the head of a term demands of its arguments' values."""
-    match term.op, tuple(map(total, term.args)):
+    match term.op, () if term.op == "lam" else tuple(map(total, term.args)):
         case "inv", (x,):
             return TRUE if x.op == "num" and x.data else ne(x, ZERO)
         case "log", (x,):

@@ -10,10 +10,11 @@ from derive.kernel.oracles.smt import Mode, found_model
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import cut
-from derive.prover.shapes import BINDERS, OPAQUE
+from derive.prover.shapes import BINDERS, OPAQUE, RELATIONS, all_atoms
 from derive.terms.term import Term
 
 _MAX_DEBT_ROUNDS = 8
+_MAX_ATOMS = 11  # with many more, nlsat overruns its limits
 
 
 @cache
@@ -59,7 +60,9 @@ def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
     if not _has_products(goal, premises):
         return None
     theorem, refuted = _query(ctx, goal, premises, "mixed", effort)
-    return theorem if theorem or refuted else ask(ctx, goal, premises, "polynomial", effort)
+    if theorem or refuted or len(all_atoms((goal, *(p.conclusion for p in premises)))) > _MAX_ATOMS + effort:
+        return theorem
+    return ask(ctx, goal, premises, "polynomial", effort)
 
 
 def arithmetic(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
@@ -83,7 +86,8 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
         theorem = arithmetic(ctx, goal, premises, effort)
         if theorem is None:
             return None
-        for debt in sorted(theorem.hypotheses - ctx.knowledge.assumed, key=lambda d: (d.size, d.key)):
+        theorem = _with_fewest_debts(ctx, goal, theorem, premises, effort)
+        for debt in _debts(ctx, theorem):
             proof = creditor.prove(debt)
             if proof is None:
                 premises = [premise for premise in premises if debt not in premise.hypotheses]
@@ -92,3 +96,16 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
         else:
             return theorem
     return None
+
+
+def _debts(ctx: Context, theorem: Theorem) -> list[Term]:
+    return sorted(theorem.hypotheses - ctx.knowledge.assumed, key=lambda debt: (debt.size, debt.key))
+
+
+def _with_fewest_debts(ctx: Context, goal: Term, theorem: Theorem, premises: Sequence[Theorem], effort: int) -> Theorem:
+    """Z3 may use more comparisons than it needs, and to fail at one costs more than to ask again."""
+    for debt in _debts(ctx, theorem):
+        allowed = ctx.knowledge.assumed | theorem.hypotheses - {debt}
+        if debt in theorem.hypotheses and debt.op in RELATIONS and len(_debts(ctx, theorem)) > 1:
+            theorem = arithmetic(ctx, goal, [p for p in premises if p.hypotheses <= allowed], effort) or theorem
+    return theorem

@@ -9,7 +9,7 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import linear
 from derive.prover.context import Context
-from derive.prover.ground import premises_for
+from derive.prover.premises import premises_for
 from derive.prover.linearity import inside, throughout
 from derive.prover.logic import arithmetic_law, by_logic, detach, restated
 from derive.prover.shapes import (

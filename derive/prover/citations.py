@@ -54,7 +54,9 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
 
 
 def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
-    proof = ctx.quick(premise) or ctx.prove(premise)
+    proof = ctx.quick(premise)
+    if proof is None and premise.op not in ("integer", "finite") and (ctx.citations or premise.op not in _BOOKKEEPING):
+        proof = ctx.prove(premise)
     if proof is None and citation.guessed:
         ctx.session.wanted.setdefault(citation.source, []).append(premise)
     elif proof is None:

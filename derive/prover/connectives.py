@@ -14,9 +14,11 @@ from derive.prover.instances import from_facts, may_match, members, targets_of, 
 from derive.prover.linearity import inside, throughout
 from derive.prover.logic import by_cases, by_logic, restated
 from derive.prover.matching import matches
+from derive.prover.premises import by_linear_facts
 from derive.prover.shapes import (
     BINDERS,
     OPAQUE,
+    PROPERTIES,
     atoms,
     is_plain,
     margin,
@@ -24,18 +26,13 @@ from derive.prover.shapes import (
     operators,
     outer_atoms,
     replace,
+    symbols,
 )
 from derive.terms.build import FALSE, ONE, ZERO, conj, conjuncts, eq, everything, implies, le, neg, negate
 from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, apply, var
 
 _MAX_WITNESSES = 10
-
-
-def is_compound(goal: Term) -> bool:
-    if goal.op == "eq":
-        return not is_plain(goal)
-    return goal.op in ("and", "implies", "all", "ae") or (goal.op in ("or", "not") and not is_plain(goal))
 
 
 def decompose(ctx: Context, goal: Term) -> Theorem | None:
@@ -136,8 +133,10 @@ def like_a_fact(ctx: Context, goal: Term) -> Theorem | None:
     """A property that is known of equal terms."""
     if goal.op not in OPAQUE or goal.op in ("all", "any", "ae") or ctx.depth == QUICK:
         return None
-    for formula, fact in reversed(ctx.knowledge.facts.items()):
-        if formula.op == goal.op and (equal := congruent(ctx.shallower() if ctx.depth > ROUTINE else ctx, eq(formula, goal))):
+    prover = ctx.at(ROUTINE if goal.op in PROPERTIES else QUICK)
+    alike = [(p, fact) for p, fact in reversed(ctx.knowledge.facts.items()) if p.op == goal.op and symbols(p) == symbols(goal)]
+    for formula, fact in alike[:_MAX_WITNESSES]:
+        if equal := congruent(prover, eq(formula, goal)):
             return kernel.transport(equal, fact)
     return None
 
@@ -186,6 +185,6 @@ def _conditions(ctx: Context, goal: Term) -> Iterator[Term]:
         if condition.op in OPAQUE:
             decided = condition in facts or condition in ctx.knowledge.assumed or negate(condition) in ctx.knowledge.assumed
         else:
-            decided = bool(ctx.quick(condition) or ctx.quick(negate(condition)))
+            decided = bool(by_linear_facts(ctx, condition) or by_linear_facts(ctx, negate(condition)))
         if not decided:
             yield condition

@@ -14,8 +14,9 @@ from derive.prover.knowledge import Knowledge, Witness
 from derive.prover.library import Lemma, Library
 from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.rules import Rule, binding_for, claim_of, ground_fact, instantiated, rules_of, schema
-from derive.terms.build import TRUE, conj, conjuncts
-from derive.terms.sorts import Sort
+from derive.prover.shapes import is_compound, is_plain
+from derive.terms.build import TRUE, conj, conjuncts, everything
+from derive.terms.sorts import REAL, Sort
 from derive.terms.term import Term, apply, fresh
 
 T = TypeVar("T")
@@ -181,9 +182,10 @@ class Context:
             knowledge.assumed |= theorem.hypotheses
             knowledge.variables = knowledge.variables.union(theorem.conclusion.free, *(h.free for h in theorem.hypotheses))
             for part in conjuncts(theorem.conclusion):
-                if normalize(part) not in knowledge.facts and normalize(part).op == "all":
-                    knowledge.facts[normalize(part)] = normalized(kernel.collect(part, theorem))
-                    self.file(almost_sure.exchanged(self, knowledge.facts[normalize(part)]))
+                normal = normalize(part)
+                if normal not in knowledge.facts and is_compound(normal) and normal.op not in ("ae", "and", "or") and not is_plain(normal):
+                    knowledge.facts[normal] = normalized(kernel.collect(part, theorem))
+                    self.file(almost_sure.exchanged(self, knowledge.facts[normal]) if normal.op == "all" else ())
             for rule in self.rules(theorem):
                 fact = ground_fact(rule)
                 if fact is None:
@@ -199,7 +201,7 @@ class Context:
     def _consequences(self, fact: Theorem) -> Iterator[Theorem]:
         if fact.conclusion.op == "ae":
             yield from almost_sure.consequences(self, fact)
-        elif fact.conclusion.op == "any":
+        elif fact.conclusion.op == "any" and not _is_nonempty_range(self, fact.conclusion):
             variable = self.fresh("witness", fact.conclusion.args[0].sort.args[0])
             formula = conj(*(apply(part, variable) for part in fact.conclusion.args))
             self.knowledge.witnesses += (Witness(variable, formula, fact),)
@@ -265,3 +267,9 @@ class Context:
         if any(variable in h.free for h in theorem.hypotheses - own):
             return None
         return kernel.generalize(variable, domain, theorem)
+
+
+def _is_nonempty_range(ctx: Context, formula: Term) -> bool:
+    """Such a fact needs no witness, where the ends of the range already show it."""
+    domain, holds = formula.args
+    return domain.op == "range" and holds is everything(REAL) and ctx.quick(apply(domain, domain.args[0])) is not None

@@ -8,13 +8,13 @@ from functools import cache
 from itertools import islice
 
 from derive.kernel.oracles.polynomials import normalize
-from derive.prover.context import Context
+from derive.prover.context import CAREFUL, Context
 from derive.prover.matching import EMPTY, Binding, is_flexible, is_unknown, matches, resolve, unknowns
 from derive.prover.rules import Rule
-from derive.prover.shapes import OPAQUE, atoms, is_comparison, outer_atoms
-from derive.terms.build import conjuncts, everything, spine
+from derive.prover.shapes import OPAQUE, PROPERTIES, atoms, is_comparison, outer_atoms
+from derive.terms.build import conjuncts, everything, spine, unbind
 from derive.terms.sorts import REAL
-from derive.terms.term import Term, apply, free_variables, subterms
+from derive.terms.term import Term, apply, free_variables, op, subterms
 
 _MAX_BRANCHES = 8
 
@@ -66,7 +66,7 @@ class Chooser:
             found = [more for more in islice(source, _MAX_BRANCHES) if more.values]
             for more in dict.fromkeys(found):
                 yield from self._extend(formula, wanted, binding | more, seeded=True)
-            if found and seeded:
+            if found and (seeded or (self.eager and self.ctx.depth < CAREFUL)):
                 return
 
     def _sources(self, premise: Term, conclusion: Term, missing: list[Term], seeded: bool) -> Iterator[Iterator[Binding]]:
@@ -99,6 +99,8 @@ class Chooser:
             yield iter(matches(conclusion, self.goal, 1, bound))
         if self.eager and not seeded:
             yield from self._from_premises(premise, telling=True)
+        if seeded and conclusion.op == "finite" and conclusion.args[0].op == "lam":
+            yield from (iter(filter(None, [EMPTY.with_value(missing[0], s)])) for s in _supersets(conclusion.args[0]))
         if self.cited and seeded:
             yield self._by_name(missing)
             for trigger in triggers(conclusion):
@@ -107,8 +109,8 @@ class Chooser:
         is_member = missing[0].sort is not REAL or any(
             part.op in ("integer", "app") and part.args[-1] is missing[0] for part in conjuncts(premise)
         )
-        if is_member and (seeded or self.cited):
-            yield self._members(missing[0])
+        if is_member and (seeded or (self.cited and not _has_triggers(conclusion))):
+            yield self._members(missing[0], op("integer", missing[0]) in conjuncts(premise))
 
     def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:
         for target in self.targets:
@@ -128,10 +130,24 @@ class Chooser:
                 yield found
                 return
 
-    def _members(self, unknown: Term) -> Iterator[Binding]:
+    def _members(self, unknown: Term, whole: bool) -> Iterator[Binding]:
         for value in members(self.ctx, unknown, self.targets):
-            if found := EMPTY.with_value(unknown, value):
+            fits = not whole or op("integer", value) in self.ctx.knowledge.facts
+            if fits and (found := EMPTY.with_value(unknown, value)):
                 yield found
+
+
+def _supersets(subset: Term) -> list[Term]:
+    """The sets and ranges from which a set is selected."""
+    member, test = unbind(subset)
+    parts = list(conjuncts(test))
+    sets = [part.args[0] for part in parts if part.op == "app" and part.args[1] is member]
+    lows, highs = ([p.args[1 - i] for p in parts if p.op in ("le", "lt") and p.args[i] is member] for i in (1, 0))
+    return [s for s in sets + [op("range", *ends) for ends in zip(lows, highs, strict=False)] if member not in s.free]
+
+
+def _has_triggers(conclusion: Term) -> bool:
+    return any(trigger.op not in OPAQUE for trigger in triggers(conclusion)) or conclusion.op in PROPERTIES
 
 
 def _is_telling(premise: Term) -> bool:

@@ -9,6 +9,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.algebra import entail, normal_form
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import KernelError, Theorem
+from derive.prover.shapes import is_plain
 from derive.terms.build import TRUE, conjuncts, implies, negate
 from derive.terms.term import Term, apply, fresh, lam
 
@@ -121,7 +122,7 @@ def detach(implication: Theorem, prove: Callable[[Term], Theorem | None], *given
     premise = implication.conclusion.args[0]
     at_hand = {normalize(part): (part, fact) for fact in given for part in conjuncts(fact.conclusion)}
     proofs = []
-    for part in conjuncts(premise):
+    for part in sorted(conjuncts(premise), key=lambda part: not is_plain(part)):  # cheap ones first
         if normalize(part) in at_hand:
             proof: Theorem | None = restated(kernel.collect(*at_hand[normalize(part)]), part)
         else:

@@ -149,6 +149,13 @@ def is_plain(formula: Term) -> bool:
     return formula.op not in OPAQUE and not (formula.op == "eq" and formula.args[0].sort.is_function)
 
 
+def is_compound(formula: Term) -> bool:
+    """Whether the prover takes the formula apart itself."""
+    if formula.op in ("eq", "or", "not"):
+        return not is_plain(formula)
+    return formula.op in ("and", "implies", "all", "ae")
+
+
 @cache
 def symbols(term: Term) -> frozenset[Term]:
     """The free functions and random variables, which tell what a term is about."""

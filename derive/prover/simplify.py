@@ -18,6 +18,7 @@ from derive.prover.library import Lemma
 from derive.prover.linearity import CONGRUENT, distribute, inside, law_of, throughout
 from derive.prover.logic import abstracted, arithmetic_law, as_rewrite, by_logic, detach
 from derive.prover.matching import matches, unknowns
+from derive.prover.premises import by_linear_facts
 from derive.prover.rules import claim_of, instantiated
 from derive.prover.shapes import OPAQUE, divide, monomial, monomials, separate
 from derive.terms.build import ONE, ZERO, div, eq, everything, mul, ne, negate
@@ -120,7 +121,7 @@ def _branches(ctx: Context, term: Term) -> Theorem | None:
     test, then, otherwise = term.args
     if test.op not in OPAQUE:
         for condition, value in ((test, then), (negate(test), otherwise)):
-            if decided := ctx.quick(condition):
+            if decided := by_linear_facts(ctx, condition):
                 return by_logic(eq(term, value), decided)
     if simpler_test := simplify(ctx, test):
         return kernel.congruence(term, simpler_test)

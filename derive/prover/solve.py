@@ -16,7 +16,7 @@ from derive.prover.gather import gather
 from derive.prover.ground import ground, scalar_problem
 from derive.prover.integrability import integrable
 from derive.prover.scalar.prove import prove_scalar
-from derive.prover.shapes import BINDERS, OPAQUE, operators
+from derive.prover.shapes import BINDERS, OPAQUE, is_compound, operators
 from derive.prover.simplify import simplify
 from derive.terms.term import Term
 
@@ -24,7 +24,7 @@ Tactic = Callable[[Context, Term], Theorem | None]
 
 
 def solve(ctx: Context, goal: Term) -> Theorem | None:
-    if connectives.is_compound(goal):
+    if is_compound(goal):
         theorem = connectives.decompose(ctx, goal)
         if theorem or goal.op in ("and", "implies"):
             return theorem
@@ -41,7 +41,7 @@ def solve(ctx: Context, goal: Term) -> Theorem | None:
 
 
 def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
-    if connectives.is_compound(goal):
+    if is_compound(goal):
         yield "logic", backward
         yield "logic", _from_facts
         return
@@ -73,8 +73,7 @@ def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
     yield "logic", connectives.find_witness
     yield from (("calculus", tactic) for tactic in TACTICS)
     yield "algebra", connectives.like_a_fact
-    if goal.op != "integrable" or ctx.depth > QUICK:
-        yield "logic", _from_facts
+    yield "logic", _from_facts
 
 
 def _from_facts(ctx: Context, goal: Term) -> Theorem | None:

@@ -112,7 +112,7 @@ def _is_worth_knowing(condition: Term) -> bool:
 
 def _method(ctx: Context, goal: Term) -> str:
     method = ctx.session.methods.get(goal, "algebra" if is_plain(goal) else "")
-    return "linearity" if method == "monotonicity" and goal.op == "eq" else method
+    return "" if method == "monotonicity" and goal.op == "eq" else method
 
 
 @cache

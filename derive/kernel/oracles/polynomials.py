@@ -50,6 +50,8 @@ def _fold(term: Term) -> Term:
             return ONE
         case "not", (p,) if p in (TRUE, FALSE):
             return FALSE if p is TRUE else TRUE
+        case "not", (p,) if p.op == "not":
+            return p.args[0]
         case "and", parts:
             return FALSE if FALSE in parts else conj(*parts)
         case "or", parts:

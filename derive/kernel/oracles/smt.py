@@ -24,7 +24,10 @@ Mode = Literal["linear", "mixed", "polynomial"]
 
 MAX_DEGREE = 24
 _STEPS = 20_000  # Z3's resource units for each unit of effort
+_BACKSTOP = 400  # milliseconds; Z3 does not count its work on very long numbers
 _CHECK = {"linear": "(check-sat)", "mixed": "(check-sat)", "polynomial": "(check-sat-using qfnra-nlsat)"}
+# Inside the general solver nlsat ignores the resource limit, so it runs only on its own.
+_OPTIONS = "(set-option :produce-unsat-cores true)(set-option :smt.arith.nl.nra false)"
 _DIRECT = {
     **{"true": "true", "false": "false", "not": "not", "and": "and", "or": "or", "implies": "=>"},
     **{"le": "<=", "lt": "<", "add": "+"},
@@ -59,7 +62,7 @@ class _Session:
         # the name of a term, and the facts that define the names in it
         self.translated: dict[tuple[Term, Mode], tuple[str, tuple[str, ...]]] = {}
         self.found_model = False
-        self.pending = ["(set-option :produce-unsat-cores true)"]
+        self.pending = [_OPTIONS]
 
     def run(self, commands: str) -> str:
         text, self.pending = "".join(self.pending) + commands, []
@@ -152,6 +155,7 @@ def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort:
                 *(f"(assert {fact})" for fact in facts),
                 *(f"(assert (! {text} :named p{i}))" for i, (text, _) in enumerate(translated[:-1])),
                 f"(assert (not {translated[-1][0]}))(set-option :rlimit {effort * _STEPS})",
+                f"(set-option :timeout {0 if mode == 'linear' else _BACKSTOP + 10 * effort})",
             ]
         )
         answer = session.run(query + _CHECK[mode] + "(set-option :rlimit 0)")
