@@ -1,0 +1,102 @@
+"""Guesses at comparisons that might help. Each is proved only if Z3 turns out to need it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.context import QUICK, Context
+from derive.prover.linearity import inside
+from derive.prover.premises import premises_for
+from derive.prover.shapes import (
+    BINDERS,
+    all_atoms,
+    is_comparison,
+    margin,
+    monomials,
+    operators,
+    outer_atoms,
+    replace,
+    symbols,
+)
+from derive.prover.simplify import simplified
+from derive.terms.build import ZERO, eq, le, mul, sub
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, lam, num, op
+
+_MAX_PAIRS = 10
+_MAX_LIFTED = 4
+_ORDERED = ("E", "sum", "sup", "prod", "integral")
+_MONOTONE = ("exp", "log", "sqrt")
+
+
+def lifted_bounds(ctx: Context, *goals: Term) -> Iterator[Term]:
+    """Where a fact bounds what stands under a binder, that the binder obeys the same bound."""
+    for atom in all_atoms(goals):
+        if atom.op in ("sum", "prod", "E", "sup"):
+            yield from ctx.cached(("lifted", atom, ctx.focus), partial(_lifted, ctx, atom))
+
+
+def _lifted(ctx: Context, atom: Term) -> list[Term]:
+    domain, fn = atom.args
+    inner, variable = inside(ctx.at(QUICK), atom.op, domain, atom)
+    body = normalize(apply(fn, variable))
+    found = []
+    for premise in premises_for(inner, le(body, ZERO)) if len(monomials(body)) == 1 else ():
+        formula = premise.conclusion.args[1] if premise.conclusion.op == "implies" else premise.conclusion
+        if not (is_comparison(formula) and inner.admits(premise)):
+            continue
+        ((own, factors),) = monomials(body)
+        scale = next((c / own for c, others in monomials(margin(formula)) if others == factors), None)
+        if scale is not None:
+            limit = normalize(sub(body, mul(num(1 / scale), margin(formula))))
+            bound = op(atom.op, domain, lam(variable, limit)) if variable in limit.free or atom.op in ("sum", "prod") else limit
+            if limit is not ZERO or formula.op == "eq":
+                found.append(eq(atom, bound) if formula.op == "eq" else le(bound, atom) if scale > 0 else le(atom, bound))
+    return [normalize(guess) for guess in found[:_MAX_LIFTED]]
+
+
+def with_bounds_put_in(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
+    """The goal with a mean or a sum in place of the name that bounds it, so that the two can be gathered."""
+    kinds = {(atom.op, atom.args[0]) for atom in outer_atoms(goal) if atom.op in ("E", "sum")}
+    for premise in premises if is_comparison(goal) else ():
+        if premise.conclusion.op in ("le", "lt"):
+            for name, value in (premise.conclusion.args, reversed(premise.conclusion.args)):
+                if name.op == "var" and name in outer_atoms(goal) and value.args and (value.op, value.args[0]) in kinds:
+                    yield normalize(replace(goal, name, value))
+
+
+def comparisons(ctx: Context, goal: Term, simple: Term, premises: list[Theorem]) -> list[Term]:
+    """Between similar atoms of the goal, in either form, and of the premises."""
+    pairs: dict[tuple[Term, Term], None] = {}
+    for version, formulas in ((goal, [p.conclusion for p in premises]), (simple, [simplified(ctx, p).conclusion for p in premises])):
+        own = outer_atoms(version)
+        for first in own:
+            for second in all_atoms((version, *(fact.conclusion for fact in ctx.focus), *formulas)):
+                if _are_alike(first, second) and (second, first) not in pairs:
+                    pairs[first, second] = None
+    ranked = sorted(pairs, key=lambda pair: len(pair[0].free ^ pair[1].free) + abs(pair[0].size - pair[1].size) / 8)
+    guesses = list(with_bounds_put_in(goal, premises))
+    for first, second in ranked[:_MAX_PAIRS]:
+        if first.op in _MONOTONE:
+            first, second = first.args[0], second.args[0]
+        elif first.op not in _ORDERED:
+            guesses.append(eq(first, second))
+            continue
+        guesses += [le(first, second), le(second, first)]
+    return guesses
+
+
+def _are_alike(first: Term, second: Term) -> bool:
+    if first is second or first.op != second.op or first.sort is not second.sort:
+        return False
+    if [arg.sort for arg in first.args] != [arg.sort for arg in second.args]:
+        return False
+    if first.op in _MONOTONE:
+        return not BINDERS.isdisjoint(operators(first)) or not BINDERS.isdisjoint(operators(second))
+    if first.op == "app":
+        return first.args[0] is second.args[0] and first.args[1].sort.is_function
+    related = not symbols(first).isdisjoint(symbols(second)) or not (symbols(first) and symbols(second))
+    return first.op in BINDERS and first.sort is REAL and (related or first.args[0] is second.args[0])

@@ -1,0 +1,175 @@
+"""Collects the facts and the instances of rules that bear on a goal."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import islice
+
+from derive.kernel import theorem as kernel
+from derive.kernel.meaning import total
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.arithmetic import linear
+from derive.prover.context import QUICK, Context
+from derive.prover.instances import Chooser, targets_of, triggers
+from derive.prover.library import Lemma
+from derive.prover.logic import assuming, normalized
+from derive.prover.matching import Binding, matches, resolve, unknowns
+from derive.prover.rules import Rule, claim_of, instantiated, rules_of
+from derive.prover.shapes import BINDERS, OPAQUE, is_plain, operators, outer_atoms, symbols
+from derive.terms.build import FALSE, TRUE, conj, conjuncts
+from derive.terms.term import Term
+
+_MAX_FACTS = 60
+_MAX_INSTANCES = 12
+
+
+def distinct(theorems: Iterable[Theorem]) -> list[Theorem]:
+    found: dict[Term, Theorem] = {}
+    for theorem in theorems:
+        if theorem.conclusion is not TRUE:
+            known = found.setdefault(theorem.conclusion, theorem)
+            if theorem.hypotheses < known.hypotheses:
+                found[theorem.conclusion] = theorem
+    return list(found.values())
+
+
+def premises_for(ctx: Context, *goals: Term) -> list[Theorem]:
+    """Facts and rule instances that bear on the goals. Some have hypotheses that are still to be proved."""
+    return list(ctx.cached(("premises", goals, ctx.focus, ctx.depth > QUICK), lambda: _premises(ctx, goals)))
+
+
+def by_linear_facts(ctx: Context, goal: Term) -> Theorem | None:
+    """The cheapest attempt, for goals that will mostly fail."""
+    goal = normalize(goal)
+    return ctx.recall(goal) or linear(ctx, goal, list(filter(ctx.admits, premises_for(ctx.at(QUICK), goal))))
+
+
+def _premises(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
+    focus = [fact for fact in ctx.focus if is_plain(fact.conclusion)]
+    formulas = [*goals, *(fact.conclusion for fact in focus)]
+    found = focus + _closed_rules(ctx, goals) + _instances(ctx, goals[0], targets_of(*formulas))
+    formulas += [theorem.conclusion for theorem in found]
+    facts = _relevant(ctx, formulas)
+    if ctx.depth > QUICK:
+        seen = set(targets_of(*goals, *(fact.conclusion for fact in focus)))
+        formulas += [fact.conclusion for fact in facts]
+        new = [atom for atom in targets_of(*formulas) if atom not in seen]
+        found += _instances(ctx, goals[0], new[:_MAX_INSTANCES])
+        facts = _relevant(ctx, [*goals, *(theorem.conclusion for theorem in found)])
+    return distinct(facts + found)
+
+
+def _closed_rules(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
+    """Known rules that no atom triggers: those without unknowns, and those that conclude `false`."""
+    found = []
+    for rule in ctx.knowledge.rules.values():
+        if not rule.unknowns and is_plain(rule.conclusion):
+            found.append(_owing(rule.theorem))
+        elif len(rule.unknowns) == 1 and (rule.conclusion is FALSE or goals[0] is FALSE) and is_plain(rule.conclusion):
+            (unknown,) = rule.unknowns
+            fixed = [value for value in ctx.knowledge.fixed if value.sort is unknown.sort][-3:]
+            found += [_owing(kernel.instantiate(rule.theorem, {}, {unknown: value})) for value in fixed]
+    return found
+
+
+@cache
+def _landmarks(formula: Term) -> tuple[frozenset[Term], frozenset[Term]]:
+    """A formula's compound atoms, and the variables that Z3 sees in it."""
+    seen = outer_atoms(formula)
+    return frozenset(a for a in seen if a.op != "var"), frozenset(a for a in seen if a.op == "var")
+
+
+def _relevant(ctx: Context, formulas: list[Term]) -> list[Theorem]:
+    """Facts linked to the formulas through atoms, the closest and latest first."""
+    compound = set().union(*(_landmarks(formula)[0] for formula in formulas))
+    variables = set().union(*(formula.free for formula in formulas))
+    about = set().union(*(symbols(atom) for atom in compound if atom.op in BINDERS))
+    for formula in ctx.knowledge.facts:
+        if formula.op in ("or", "eq", "implies") and not is_plain(formula) and _is_usable(formula, compound):
+            compound |= _landmarks(formula)[0]
+    pending = [fact for formula, fact in reversed(ctx.knowledge.facts.items()) if _is_usable(formula, compound)]
+    chosen: list[Theorem] = []
+    for round_ in range(3):
+        linked = []
+        for fact in pending:
+            own, names = _landmarks(fact.conclusion)
+            heavy = [atom for atom in own if atom.op in BINDERS]
+            if (
+                not own.isdisjoint(compound)
+                or (not heavy and (not names.isdisjoint(variables) or round_ == 2))
+                or (heavy and not names.isdisjoint(variables) and len(heavy) == 1 and ctx.depth > QUICK)
+                or (ctx.depth > QUICK and round_ == 0 and any(not about.isdisjoint(symbols(a)) for a in heavy))
+            ):
+                linked.append(fact)
+        chosen += linked
+        if len(chosen) >= _MAX_FACTS:
+            break
+        for fact in linked:
+            compound |= _landmarks(fact.conclusion)[0]
+            variables |= _landmarks(fact.conclusion)[1]
+        taken = set(linked)
+        pending = [fact for fact in pending if fact not in taken]
+    return chosen[:_MAX_FACTS] + [fact for fact in chosen[_MAX_FACTS:] if fact.conclusion.size < 8]
+
+
+def _is_usable(formula: Term, wanted: set[Term]) -> bool:
+    return is_plain(formula) or not wanted.isdisjoint(atom for atom in outer_atoms(formula) if atom.op in OPAQUE)
+
+
+@cache
+def _speaks_of(lemma: Lemma) -> str:
+    """The operator of the atoms for which an automatic fact is used."""
+    found = triggers(rules_of(claim_of(lemma))[0].conclusion)
+    return found[0].op if found else ""
+
+
+def _instances(ctx: Context, goal: Term, targets: list[Term]) -> list[Theorem]:
+    if not (targets := [target for target in targets if target.op != "var"]):
+        return []
+    chooser = Chooser(ctx, goal, targets)
+    mentioned = frozenset().union(*map(symbols, targets))
+    found = []
+    for rule in ctx.knowledge.rules.values():
+        own = symbols(rule.conclusion)
+        if is_plain(rule.conclusion) and (not own or not own.isdisjoint(mentioned)):
+            for binding in islice(chooser.bindings(rule), _MAX_INSTANCES):
+                found.append(_owing(instantiated(rule.theorem, binding)))
+    heads = {target.op for target in targets}
+    for lemma in ctx.library.marked("fact"):
+        if heads.isdisjoint(operators(total(lemma.statement.claim))) or _speaks_of(lemma) not in heads:
+            continue
+        for rule in rules_of(claim_of(lemma)):
+            found += _fact_instances(chooser, rule)
+    return found
+
+
+def _fact_instances(chooser: Chooser, rule: Rule) -> Iterator[Theorem]:
+    for target in chooser.targets:
+        for seed in _seeds(rule, target):
+            bindings = list(islice(chooser.bindings(rule, seed), _MAX_INSTANCES // 2))
+            left = unknowns(resolve(rule.theorem.conclusion, seed))
+            if len(left) == 1 and (target.op == "sup" or chooser.ctx.knowledge.witnesses):
+                fixed = [value for value in chooser.ctx.knowledge.fixed if value.sort is left[0].sort]
+                bindings += filter(None, (seed.with_value(left[0], value) for value in fixed[-3:]))
+            for binding in dict.fromkeys(bindings):
+                yield _owing(instantiated(rule.theorem, binding))
+
+
+@cache
+def _seeds(rule: Rule, target: Term) -> tuple[Binding, ...]:
+    trigger = triggers(rule.conclusion)[0]
+    return matches(trigger, target)[:1] if trigger.op == target.op else ()
+
+
+@cache
+def _owing(instance: Theorem) -> Theorem:
+    """An implication with the premises that Z3 cannot see into moved among its hypotheses."""
+    instance = normalized(instance)
+    if instance.conclusion.op != "implies":
+        return instance
+    premise = instance.conclusion.args[0]
+    plain = conj(*filter(is_plain, conjuncts(premise)))
+    conclusion = kernel.modus_ponens(instance, assuming(premise))
+    return conclusion if plain is TRUE else kernel.discharge(plain, conclusion)
