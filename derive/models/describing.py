@@ -13,7 +13,7 @@ from derive.models import domains, numbers
 from derive.models.effort import METER, Exhausted, Undecided, Undefined
 from derive.models.evaluator import Evaluation
 from derive.models.exact import EXACT, Form, as_term
-from derive.models.finding.cells import OTHER, extent
+from derive.models.finding.cells import OTHER, Cell, Path, extent
 from derive.models.finding.drafts import ENTRIES, Draft, Noisy, Table, is_continuous
 from derive.models.finding.margins import is_comparison, weakest
 from derive.models.finding.profiles import Written
@@ -102,6 +102,7 @@ class _Describer:
     def __init__(self, draft: Draft) -> None:
         self.draft, self.world = draft, Evaluation(draft)
         self.used = used_cells(draft)
+        self.failing_outcome: int | None = None
 
     def text(self, value: Value, sort: Sort) -> str:
         if sort is BOOL:
@@ -142,9 +143,17 @@ class _Describer:
         if members is not None and len(members) <= _LONGEST_LIST:
             return members, False
         read = [c.path[len(table.path)] for c in self._cells(table)]
-        return [fmpq(index) for index in ENTRIES if index in read], True
+        keys = [fmpq(index) for index in ENTRIES if index in read]
+        while keys[1:] and self._entries(table, int(keys[-1])) == self._entries(table, OTHER):
+            keys.pop()
+        return keys, True
 
-    def _cells(self, table: Table) -> list[Value]:
+    def _entries(self, table: Table, key: object) -> dict[Path, str]:
+        depth = len(table.path)
+        cells = [cell for cell in self._cells(table) if cell.path[depth] == key]
+        return {cell.path[depth + 1 :]: str(self.draft.cells[cell]) for cell in cells}
+
+    def _cells(self, table: Table) -> list[Cell]:
         depth = len(table.path)
         return [
             c
@@ -222,25 +231,21 @@ class _Describer:
             variable.term.data.partition("!")[0]: self._shown(variable) for variable in self._declared(False)
         }
         if self._declared(True) and self.draft.is_noisy():
-            found["G1, G2, ..." if self.draft.space().sources else "G1"] = (
-                "standard normal, independent of all else"
-            )
+            for k in range(len(self.draft.space().sources) or 1):
+                found[f"G{k + 1}"] = "standard normal, independent of all else"
         return found
 
     def outcomes(self) -> list[dict[str, str]]:
+        """Outcomes that look alike share a row. The one at which the claim fails comes first."""
         variables = self._declared(True)
-        if not variables:
-            return []
-        rows = []
-        for weight, part in self.draft.value(AMBIENT_LAW).parts:
-            outcome = (
-                part.outcome(lambda k: Written(var(f"G{k + 1}"))) if isinstance(part, Continuum) else part
-            )
-            row = {"probability": exact_text(weight)}
-            for variable in variables:
-                row |= self._columns(variable, outcome)
-            rows.append(row)
-        return rows
+        rows: dict[tuple[tuple[str, str], ...], Number] = {}
+        parts = self.draft.value(AMBIENT_LAW).parts if variables else []
+        for weight, part in sorted(parts, key=lambda item: item[1] != self.failing_outcome):
+            is_normal = isinstance(part, Continuum)
+            outcome = part.outcome(lambda k: Written(var(f"G{k + 1}"))) if is_normal else part
+            row = tuple(item for variable in variables for item in self._columns(variable, outcome).items())
+            rows[row] = rows.get(row, numbers.ZERO) + weight
+        return [{"probability": exact_text(weight), **dict(row)} for row, weight in rows.items()]
 
     def _columns(self, variable: Variable, outcome: Value) -> dict[str, str]:
         name, table = variable.term.data, self.draft.value(variable.term)
@@ -264,6 +269,8 @@ class _Describer:
         if isinstance(value, Draw):
             return var(f"({', '.join(self.text(v, term.sort.args[1]) for v in value.values)})", term.sort)
         if isinstance(value, int):
+            if term.sort is OUTCOME:
+                self.failing_outcome = value
             return var(self.text(value, term.sort), term.sort)
         return var("t" if term.sort is REAL else "z", term.sort)
 
@@ -292,12 +299,14 @@ def describe(draft: Draft, failing: bool) -> Counterexample:
     with METER.granted(4 * STEPS):
         with numbers.using(numbers.BALLS, BITS):
             describer = _Describer(draft)
-        with numbers.using(EXACT, BITS):
-            found = Counterexample(describer.values(), describer.outcomes())
+        found = Counterexample({})
         attempts = [(LADDER[1], _CLOSED_FORM_STEPS), *((rung, STEPS) for rung in LADDER)]
         for rung, steps in attempts if failing else ():
             describer.world = Evaluation(draft)
             with numbers.using(*rung), METER.limited(steps), suppress(*_STUCK):
                 found.sides, found.undefined = describer.fault(draft.hints.statement.claim)
                 break
+        describer.world = Evaluation(draft)
+        with numbers.using(EXACT, BITS):
+            found.values, found.outcomes = describer.values(), describer.outcomes()
     return found

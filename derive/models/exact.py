@@ -20,7 +20,7 @@ from derive.terms.term import Term, num, op
 
 MAX_TERMS = 48  # a longer form turns into a ball
 MAX_NAME = 600  # and so does one nested this deeply
-_STEPS_PER_TERM = 12
+_STEPS_PER_TERM = 20
 _TRIAL_DIVISION_BITS = 12
 
 

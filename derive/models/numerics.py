@@ -72,6 +72,13 @@ def _is_estimated(node: Term) -> bool:
     return over_reals or node.op in ("integral", "series", "limit", "unit_uniform")
 
 
+def _is_false_alarm(statement: Statement, draft: Draft) -> bool:
+    answers = (judge(hypothesis.formula, draft, asserted=True) for hypothesis in statement.hypotheses)
+    return judge(statement.claim, draft) == "true" or any(
+        found in ("false", "undefined") for found in answers
+    )
+
+
 def sample(statement: Statement) -> Sampling | Counterexample | None:
     """None if no point could be sampled, or if the claim seems to fail but that cannot be confirmed."""
     hints, points = Hints(statement), 0
@@ -89,7 +96,7 @@ def sample(statement: Statement) -> Sampling | Counterexample | None:
                 margins += [] if found[1] is None else [numbers.enclosure(found[1]).mid()]
             elif found and refutes(statement, draft):
                 return report(draft, STEPS // 4)
-            elif found and found[0] is False and judge(statement.claim, draft, asserted=True) == "undecided":
+            elif found and found[0] is False and not _is_false_alarm(statement, draft):
                 return None
             if points == MAX_POINTS:
                 break

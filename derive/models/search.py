@@ -40,6 +40,8 @@ BUDGETS: dict[Effort, Budget] = {
 }
 _STARTS = 12
 _TRIAL_STEPS = 100_000
+_HURRIED_STEPS = 3_000
+_TIE_STEPS = 20_000
 _INFINITE_SET_STEPS = 300_000
 _DESCENT_BITS = 2 * BITS
 
@@ -69,25 +71,32 @@ class _Search:
         with METER.granted(STEPS):
             return self.ties >= 0 and self.confirms(draft)
 
-    def _fails(self, draft: Draft) -> bool:
-        closed = not draft.hints.variables
-        looked = attempt(
-            lambda: [screen(self.statement.claim, draft)], METER.left if closed else _TRIAL_STEPS
-        )
-        if looked is None or looked[0] or not self._is_new(draft):
+    def _fails(self, draft: Draft, steps: int = _TRIAL_STEPS) -> bool | None:
+        """None if the claim takes more than these steps."""
+        if not draft.hints.variables:
+            return self.confirms(draft)
+        looked = attempt(lambda: [screen(self.statement.claim, draft)], steps)
+        if looked is None:
+            return None
+        if looked[0] or not self._is_new(draft):
             return False
         if looked[0] is None:
             self.ties -= 1
-            if self.ties < 0 or judge(self.statement.claim, draft, asserted=True) == "true":
-                return False
-        return self.confirms(draft)
+            with METER.limited(_TIE_STEPS):
+                if self.ties < 0 or judge(self.statement.claim, draft, asserted=True) == "true":
+                    return False
+        with METER.limited(2 * _TRIAL_STEPS):
+            return self.confirms(draft)
 
     def draw(self) -> Draft | None:
+        """Cheap looks come first: they find what is undefined even where a value takes long."""
         with METER.limited(self.budget.drawing):
+            hurry_until = METER.left - self.budget.drawing // 8
             for draft in fresh_drafts(Hints(self.statement), Random(0)):
-                if self._fails(draft):
+                fails = self._fails(draft, _HURRIED_STEPS if METER.left > hurry_until else _TRIAL_STEPS)
+                if fails:
                     return draft
-                if self.budget.descending and (found := margin(draft)):
+                if fails is False and self.budget.descending and (found := margin(draft)):
                     self.near_misses.append((found, draft))
         return None
 

@@ -26,6 +26,7 @@ from derive.models.values import Env, Value
 T = TypeVar("T")
 STEPS_PER_DRAFT = 30_000
 _OPENING = 5  # drafts in the plainest style
+_BEFORE_EDGES = 100  # solving for an edge costs as much as many plain drafts
 _SHARES = {PLAIN: 2, SMALL: 3, VARIED: 3, WILD: 2}  # of the steps
 _MAX_VALUE_BITS = 2000
 _FINEST_STEP = fmpq(1, 2**100)
@@ -75,6 +76,7 @@ def fresh_drafts(hints: Hints, rng: Random) -> Iterator[Draft]:
     while METER.left > 0:
         style = PLAIN if trial < _OPENING else min(spent, key=lambda style: spent[style] / _SHARES[style])
         trial, before = trial + 1, METER.left
+        edge_chance = 0.4 if trial > _BEFORE_EDGES else 0.1
         METER.left -= 30
         draft = Draft(hints, rng, style)
         if attempt(Repair(draft).run):
@@ -82,7 +84,7 @@ def fresh_drafts(hints: Hints, rng: Random) -> Iterator[Draft]:
             if not hints.variables:
                 return
             moved = draft.copy()
-            if hints.edges and rng.random() < 0.4 and attempt(partial(_to_an_edge, moved)):
+            if hints.edges and rng.random() < edge_chance and attempt(partial(_to_an_edge, moved)):
                 yield moved
         spent[style] += before - METER.left
 

@@ -1,0 +1,24 @@
+"""Statements for the tests of the evaluator and the search."""
+
+from textwrap import dedent
+
+from derive.syntax.language import parse_file
+from derive.syntax.plain import parse_declarations, parse_formula
+from derive.terms.elaborate import step_statement
+from derive.terms.outline import elaborate_file
+
+
+def step(claim, *given, let=()):
+    lines = [let] if isinstance(let, str) else let
+    declarations = [declaration for line in lines for declaration in parse_declarations(line)]
+    return step_statement(declarations, [parse_formula(text) for text in given], parse_formula(claim))
+
+
+def step_of(row):
+    return step(row["claim"], *row["given"], let=row["let"])
+
+
+def result(text):
+    """The statement of the one result in a proof file."""
+    (outline,) = elaborate_file(parse_file(dedent(text).lstrip("\n"), "test.proof"), "test", []).outlines
+    return outline.statement
