@@ -72,11 +72,12 @@ def _is_estimated(node: Term) -> bool:
     return over_reals or node.op in ("integral", "series", "limit", "unit_uniform")
 
 
-def _is_false_alarm(statement: Statement, draft: Draft) -> bool:
-    answers = (judge(hypothesis.formula, draft, asserted=True) for hypothesis in statement.hypotheses)
-    return judge(statement.claim, draft) == "true" or any(
-        found in ("false", "undefined") for found in answers
-    )
+def _casts_doubt(statement: Statement, draft: Draft, seems_false: bool) -> bool:
+    """Whether the claim fails, or clearly seems to, where the hypotheses may well hold."""
+    claim = judge(statement.claim, draft, asserted=True)
+    if claim == "true" or (claim == "undecided" and not seems_false):
+        return False
+    return all(judge(h.formula, draft, asserted=True) in ("true", "undecided") for h in statement.hypotheses)
 
 
 def sample(statement: Statement) -> Sampling | Counterexample | None:
@@ -96,7 +97,7 @@ def sample(statement: Statement) -> Sampling | Counterexample | None:
                 margins += [] if found[1] is None else [numbers.enclosure(found[1]).mid()]
             elif found and refutes(statement, draft):
                 return report(draft, STEPS // 4)
-            elif found and found[0] is False and not _is_false_alarm(statement, draft):
+            elif found and _casts_doubt(statement, draft, seems_false=found[0] is False):
                 return None
             if points == MAX_POINTS:
                 break

@@ -78,6 +78,7 @@ class Hints:
         given = [node for formula in formulas for node in subterms(formula)]
         values = (_constant(node) for node in in_claim + given)
         self.constants = [value for value in values if value is not None and abs(value) not in (0, 1, 2)]
+        self.has_events = any(node.op == "P" for node in in_claim)
         self.normal = any(node.op == "normal" for node in given)
         self.independent = [
             term

@@ -76,7 +76,7 @@ def fresh_drafts(hints: Hints, rng: Random) -> Iterator[Draft]:
     while METER.left > 0:
         style = PLAIN if trial < _OPENING else min(spent, key=lambda style: spent[style] / _SHARES[style])
         trial, before = trial + 1, METER.left
-        edge_chance = 0.4 if trial > _BEFORE_EDGES else 0.1
+        edge_chance = 0.4 if trial > _BEFORE_EDGES or hints.has_events else 0.1
         METER.left -= 30
         draft = Draft(hints, rng, style)
         if attempt(Repair(draft).run):
@@ -105,29 +105,41 @@ def margin(draft: Draft, steps: int = STEPS_PER_DRAFT) -> float | None:
 
 def descend(draft: Draft, best: float, patience: int) -> Iterator[tuple[Draft, bool]]:
     """A pattern search for a smaller margin, which yields ties and, marked True, failures."""
-    cells = attempt(lambda: used_cells(draft)) or []
+    cells = attempt(partial(used_cells, draft)) or []
     steps: dict[Cell, fmpq] = {}
     idle = 0
     while cells and idle < patience * len(cells) and METER.left > 0:
         idle += 1
         METER.left -= 20
         cell = draft.rng.choice(cells)
-        for value in attempt(partial(_neighbours, draft, cell, steps)) or []:
-            moved = changed(draft, cell, value)
-            found = margin(moved, METER.left) if moved else None
-            if moved and found is not None and found <= 0:
+        for moved in _moves(draft, cell, steps):
+            found = margin(moved, METER.left)
+            if found is not None and found <= 0:
                 yield moved, found < 0
-            elif moved and found is not None and found < best:
-                if cell in steps:
-                    steps[cell] = (value - rational_near(draft.cells[cell])) * 2
+            elif found is not None and found < best:
                 idle = 0 if found < best * 0.99 else idle
                 if cell.kind not in ("real", "weight"):
                     cells = attempt(partial(used_cells, moved)) or cells
                 draft, best = moved, found
                 break
-        else:
-            if cell in steps:
-                steps[cell] /= 4
+
+
+def _moves(draft: Draft, cell: Cell, steps: dict[Cell, fmpq]) -> Iterator[Draft]:
+    """The step of a cell doubles if its move is taken, which ends this, and else shrinks."""
+    if draft.hints.has_events and draft.hints.edges and draft.rng.random() < 0.25:
+        moved = draft.copy()  # a probability changes only by jumps, at the edge of its event
+        if attempt(partial(_to_an_edge, moved)):
+            yield moved
+        return
+    values = attempt(partial(_neighbours, draft, cell, steps)) or []
+    before = steps.get(cell)
+    for value in values:
+        if before is not None:
+            steps[cell] = (value - rational_near(draft.cells[cell])) * 2
+        if changed_draft := changed(draft, cell, value):
+            yield changed_draft
+    if before is not None:
+        steps[cell] = before / 4
 
 
 def _neighbours(draft: Draft, cell: Cell, steps: dict[Cell, fmpq]) -> list[Value]:
