@@ -15,6 +15,7 @@ from derive.terms.build import (
     add,
     bind,
     conj,
+    conjuncts,
     disj,
     div,
     eq,
@@ -85,14 +86,35 @@ def total(term: Term) -> Term:
     return rebuild(term, args)
 
 
-def _guarded(guard: Term, formula: Term) -> Term:
-    return formula if formula is TRUE else implies(guard, formula)
+def _given(known: Term, demanded: Term) -> Term:
+    """A demand without the parts that are conjuncts of what is known."""
+    match demanded.op, demanded.args:
+        case "and", parts:
+            return conj(*(_given(known, part) for part in parts))
+        case "implies", (guard, consequence):
+            return _guarded(guard, _given(known, consequence))
+        case "all" | "ae", (domain, fn):
+            variable, body = unbind(fn, domain, known)
+            return _quantified(demanded.op, domain, variable, _given(known, body))
+    return TRUE if demanded in conjuncts(known) else demanded
+
+
+def _guarded(guard: Term, demanded: Term) -> Term:
+    demanded = _given(guard, demanded)
+    return demanded if demanded is TRUE else implies(guard, demanded)
+
+
+def _quantified(quantifier: str, domain: Term, variable: Term, body: Term) -> Term:
+    """What does not mention the outcome holds almost surely only if it holds."""
+    sure = [part for part in conjuncts(body) if quantifier == "ae" and variable not in part.free]
+    rest = conj(*(part for part in conjuncts(body) if part not in sure))
+    return conj(*sure, TRUE if rest is TRUE else bind(quantifier, domain, variable, rest))
 
 
 def _throughout(quantifier: str, domain: Term, fn: Term, demand: Callable[[Term], Term]) -> Term:
     variable, body = unbind(fn, domain)
-    demanded = demand(body)
-    return TRUE if demanded is TRUE else bind(quantifier, total(domain), variable, demanded)
+    member = apply(total(domain), variable) if quantifier == "all" else TRUE
+    return _quantified(quantifier, total(domain), variable, _given(member, demand(body)))
 
 
 def over_parts(term: Term, demand: Callable[[Term], Term]) -> Term:
@@ -116,7 +138,7 @@ def over_parts(term: Term, demand: Callable[[Term], Term]) -> Term:
         case "independent", (law, indices, family):
             index, member = unbind(family, law, indices)
             each = _throughout("ae", law, member, demand)
-            members = TRUE if each is TRUE else bind("all", total(indices), index, each)
+            members = _quantified("all", total(indices), index, _given(apply(total(indices), index), each))
             return conj(demand(law), demand(indices), members)
         case "cond", (law, fn, given, value):
             bodies = (_throughout("ae", law, body, demand) for body in (fn, given))

@@ -59,21 +59,22 @@ def _has_products(goal: Term, premises: Sequence[Theorem]) -> bool:
 def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
     if not _has_products(goal, premises):
         return None
-    theorem, refuted = _query(ctx, goal, premises, "mixed", effort)
-    if theorem or refuted or len(all_atoms((goal, *(p.conclusion for p in premises)))) > _MAX_ATOMS + effort:
+    theorem, refuted = _query(ctx, goal, premises, "mixed", 1)
+    if theorem or refuted:
         return theorem
-    return ask(ctx, goal, premises, "polynomial", effort)
+    is_small = len(all_atoms((goal, *(premise.conclusion for premise in premises)))) <= _MAX_ATOMS + effort
+    return ask(ctx, goal, premises, "polynomial" if is_small else "mixed", effort)
 
 
 def arithmetic(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
     return linear(ctx, goal, premises) or nonlinear(ctx, goal, premises, effort)
 
 
-def is_hopeless(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> bool:
+def is_hopeless(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> bool:
     """Whether Z3 finds a model against the goal, so that no part of these premises can prove it."""
     if not _query(ctx, goal, premises, "linear", 5)[1]:
         return False
-    return not _has_products(goal, premises) or _query(ctx, goal, premises, "mixed", effort)[1]
+    return not _has_products(goal, premises) or _query(ctx, goal, premises, "mixed", 1)[1]
 
 
 def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> Theorem | None:

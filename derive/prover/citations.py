@@ -22,7 +22,7 @@ from derive.terms.build import conjuncts
 from derive.terms.statement import AMBIENT_LAW
 from derive.terms.term import Term
 
-_MAX_INSTANCES = 6
+_MAX_INSTANCES, _MAX_GUESSED = 6, 3
 
 
 def with_citations(ctx: Context, goal: Term) -> Context:
@@ -38,7 +38,7 @@ def with_citations(ctx: Context, goal: Term) -> Context:
 
 def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
     others = tuple(other for other in ctx.citations if other is not citation)
-    for instance in list(islice(instances(ctx, citation, goal), _MAX_INSTANCES)):
+    for instance in list(islice(instances(ctx, citation, goal), _MAX_GUESSED if citation.guessed else _MAX_INSTANCES)):
         conclusion = normalize(instance.conclusion.args[1])
         if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
             theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import dataclasses
 from collections.abc import Iterator
 from functools import partial
 
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
+from derive.prover.citations import with_citations
 from derive.prover.context import QUICK, Context
 from derive.prover.linearity import inside
 from derive.prover.premises import premises_for
@@ -36,15 +38,26 @@ def lifted_bounds(ctx: Context, *goals: Term) -> Iterator[Term]:
     """Where a fact bounds what stands under a binder, that the binder obeys the same bound."""
     for atom in all_atoms(goals):
         if atom.op in ("sum", "prod", "E", "sup"):
-            yield from ctx.cached(("lifted", atom, ctx.focus), partial(_lifted, ctx, atom))
+            for guess in ctx.cached(("lifted", atom, ctx.focus, ctx.citations), partial(_lifted, ctx, atom)):
+                yield guess
+                # The same under a logarithm or a root, which brings in the terms that Z3 needs.
+                for outer in all_atoms(goals):
+                    if outer.op in _MONOTONE and atom in outer_atoms(outer) and atom in guess.args:
+                        yield normalize(op(guess.op, *(replace(outer, atom, side) for side in guess.args)))
 
 
 def _lifted(ctx: Context, atom: Term) -> list[Term]:
     domain, fn = atom.args
-    inner, variable = inside(ctx.at(QUICK), atom.op, domain, atom)
+    inner, variable = inside(ctx.shallower(), atom.op, domain, atom)
     body = normalize(apply(fn, variable))
+    if len(monomials(body)) != 1:
+        return []
+    if not BINDERS.isdisjoint(operators(body)):
+        inner = with_citations(inner, le(body, ZERO))
     found = []
-    for premise in premises_for(inner, le(body, ZERO)) if len(monomials(body)) == 1 else ():
+    for premise in premises_for(dataclasses.replace(inner, depth=QUICK), le(body, ZERO)):
+        if body.op in BINDERS and body not in outer_atoms(premise.conclusion) and is_comparison(premise.conclusion):
+            premise = simplified(inner, premise)  # noqa: PLW2901
         formula = premise.conclusion.args[1] if premise.conclusion.op == "implies" else premise.conclusion
         if not (is_comparison(formula) and inner.admits(premise)):
             continue

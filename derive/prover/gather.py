@@ -8,10 +8,10 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import arithmetic
-from derive.prover.context import Context
+from derive.prover.context import CAREFUL, Context
 from derive.prover.linearity import combined, distribute, inside, law_of, throughout
 from derive.prover.logic import normalized, rewrite, rewritten
-from derive.prover.shapes import divide, is_comparison, margin, monomial, monomials, polynomial
+from derive.prover.shapes import divide, is_comparison, margin, monomial, monomials, polynomial, symbols
 from derive.prover.simplify import simple_form, simplify
 from derive.terms.build import ONE, ZERO, add, bind, constant, div, eq, lt, mul, neg
 from derive.terms.term import Term, apply, op
@@ -74,13 +74,16 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
     one = constant(domain.sort.args[0], ONE)
     if binder == "E":
         yield [*left, (left_rest, one)], [*right, (right_rest, one)], []
-        if left and right:
+        if left and right and ctx.depth > CAREFUL:
             yield [*left, (left_rest, one)], [(goal.args[1], one)], []
             yield [(goal.args[0], one)], [*right, (right_rest, one)], []
         return
     rest = normalize(op("add", right_rest, neg(left_rest)))
     if rest is ZERO:
         yield left, right, []
+        return
+    about = symbols(combined(ctx, domain, [*left, *right]))
+    if ctx.depth <= CAREFUL and any(a.op == "sum" and about & symbols(a) for _, fs in monomials(rest) for a, _ in fs):
         return
     counted = simplify(ctx, op("sum", domain, one))
     size, facts = simple_form(ctx, op("sum", domain, one)), [counted] if counted else []

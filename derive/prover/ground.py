@@ -44,7 +44,7 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None
     if theorem := linear(ctx, goal, sure):
         return theorem
     effort = 1 if ctx.depth == QUICK else 3
-    if is_hopeless(ctx, goal, with_facts(premises), effort):
+    if is_hopeless(ctx, goal, with_facts(premises)):
         return None
     near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
     attempts = [[premise for premise in near if ctx.admits(premise)], sure, near, premises]

@@ -66,7 +66,7 @@ class Chooser:
             found = [more for more in islice(source, _MAX_BRANCHES) if more.values]
             for more in dict.fromkeys(found):
                 yield from self._extend(formula, wanted, binding | more, seeded=True)
-            if found and (seeded or (self.eager and self.ctx.depth < CAREFUL)):
+            if found and (seeded or (self.eager and not (self.cited and self.ctx.depth >= CAREFUL))):
                 return
 
     def _sources(self, premise: Term, conclusion: Term, missing: list[Term], seeded: bool) -> Iterator[Iterator[Binding]]:
@@ -106,11 +106,10 @@ class Chooser:
             for trigger in triggers(conclusion):
                 yield self._against_targets(trigger, 1, bound)
             yield from self._from_premises(premise, telling=False)
-        is_member = missing[0].sort is not REAL or any(
-            part.op in ("integer", "app") and part.args[-1] is missing[0] for part in conjuncts(premise)
-        )
+        tests = {part.op for part in conjuncts(premise) if part.args[-1:] == (missing[0],)}
+        is_member = missing[0].sort is not REAL or not tests.isdisjoint(("integer", "app"))
         if is_member and (seeded or (self.cited and not _has_triggers(conclusion))):
-            yield self._members(missing[0], op("integer", missing[0]) in conjuncts(premise))
+            yield self._members(missing[0], "integer" in tests)
 
     def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:
         for target in self.targets:

@@ -58,7 +58,7 @@ def _fit(lemma: Lemma, targets: list[Term], forward: tuple[Lemma, ...]) -> float
         if rule.conclusion.op == "ae":
             patterns = [normalize(unbind(rule.conclusion.args[1], *targets)[1])]
         wanted = [t for p in patterns for t in triggers(p) if t.op in BINDERS or t.op in OPAQUE]
-        score = 0.0
+        score = missed = 0.0
         for trigger in wanted:
             alike = [target for target in targets if may_match(trigger, target)]
             if any(matches(trigger, target) for target in alike):
@@ -66,8 +66,8 @@ def _fit(lemma: Lemma, targets: list[Term], forward: tuple[Lemma, ...]) -> float
             elif any(matches(trigger, target, 1) for target in alike):
                 score += _rigid_size(trigger) * 0.7
             else:
-                score -= 0.5
-        best = max(best, score + 0.01 if score > -0.5 * len(wanted) else 0)
+                missed += _rigid_size(trigger)
+        best = max(best, score * score / (score + missed) if score else 0)
     return best
 
 
@@ -85,7 +85,7 @@ def fitting_lemmas(library: Library, *formulas: Term, setting: frozenset[str] | 
             if any(known.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or known) for name in required):
                 continue
         if (score := _fit(lemma, targets, library.marked("forward"))) > 0:
-            scored.append((score + 2 * len(required & (setting or present)), lemma))
+            scored.append((score * (1 + len(required & (setting or present))), lemma))
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
 
 

@@ -66,7 +66,9 @@ def _simplify(ctx: Context, term: Term) -> Theorem | None:
         if current in seen:
             break
         seen.add(current)
-        step = rewrite_by_equations(ctx, current) or _in_parts(ctx, current) or _at_head(ctx, current)
+        # A squared root goes first: what is under it is harder to show non-negative once expanded.
+        step = _by_lemma(ctx, current) if current.op == "pow" else rewrite_by_equations(ctx, current)
+        step = step or _in_parts(ctx, current) or _at_head(ctx, current)
         if step is None:
             break
         result = kernel.transitivity(result, as_rewrite(current, step))
