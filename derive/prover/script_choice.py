@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from time import perf_counter
+
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import total
 from derive.kernel.theorem import Theorem
@@ -40,7 +42,9 @@ def optimized(choice: Choice, goal: Term, state: State, record: Record) -> Theor
         return None
     instance, condition = _opened(source, variable)
     fact = kernel.generalize(variable, everything(REAL), kernel.discharge(condition, instance))
+    started = perf_counter()
     optimum = record.guard(lambda: optimize_fact(ctx, fact, choice.value and total(choice.value), goal))
+    report.seconds = perf_counter() - started
     if optimum is None:
         return None
     report.needs = record.shown(optimum.needs, state)

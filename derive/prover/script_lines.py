@@ -24,8 +24,6 @@ from derive.terms.reify import show
 from derive.terms.statement import Statement
 from derive.terms.term import Term, apply, free_variables
 
-_BOOKKEEPING = ("fact", "rule", "rewrite", "forward", "support")  # results that are never named as a reason
-
 
 Found = TypeVar("Found")
 
@@ -140,8 +138,9 @@ class Record:
         return [*facts, *filter(self._is_notable, cited)]
 
     def _is_notable(self, name: str) -> bool:
+        """A result with an `automatic` mark is part of the routine, which the line's method names."""
         lemma = self.library.get(name)
-        return lemma is not None and lemma.automatic not in _BOOKKEEPING
+        return lemma is not None and lemma.automatic is None
 
 
 def specialised(fact: Theorem, values: Mapping[int, Term], position: int = 0) -> Theorem:
