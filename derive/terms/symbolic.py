@@ -9,9 +9,8 @@ from typing import Any
 
 import sympy
 
-from derive.terms.build import add, everything, mul, power, spine, unbind
-from derive.terms.sorts import BOOL, REAL
-from derive.terms.term import Term, apply, num, op
+from derive.terms.build import add, mul, power
+from derive.terms.term import Term, num, op
 
 _LARGEST_NUMBER = 10_000  # as an exponent or under a factorial, which SymPy would work out
 
@@ -24,14 +23,8 @@ _NAMES = {function: name for name, function in _FUNCTIONS.items()}
 _ARITHMETIC: dict[str, Callable[..., Any]] = {
     **_FUNCTIONS,
     **{"add": sympy.Add, "mul": sympy.Mul, "pow": sympy.Pow, "sqrt": sympy.sqrt},
-    "inv": lambda x, **options: sympy.Pow(x, -1, **options),
+    "inv": lambda x: 1 / x,
 }
-_LOGIC: dict[str, Callable[..., Any]] = {
-    **{"le": sympy.Le, "lt": sympy.Lt, "eq": sympy.Eq},
-    **{"and": sympy.And, "or": sympy.Or, "not": sympy.Not, "implies": sympy.Implies},
-}
-_CONSTANTS = {"pi": sympy.pi, "true": sympy.true, "false": sympy.false}
-_SIDES = {"at": "+-", "from_above": "+", "from_below": "-"}
 
 
 class NoTerm(Exception):
@@ -72,7 +65,11 @@ class Encoding:
         if term in self._symbols or term.op not in _ARITHMETIC:
             return self.symbol(term)
         args = [self.encode(arg) for arg in term.args]
-        if term.op in ("pow", "factorial", "binomial") and args[-1].is_Number and abs(args[-1]) > _LARGEST_NUMBER:
+        if (
+            term.op in ("pow", "factorial", "binomial")
+            and args[-1].is_Number
+            and abs(args[-1]) > _LARGEST_NUMBER
+        ):
             return self.symbol(term)
         return _ARITHMETIC[term.op](*args)
 
@@ -103,63 +100,3 @@ class Encoding:
             root = self.decode(base) if exponent.q == 1 else op("sqrt", self.decode(base))
             return power(root, int(exponent.p))
         return op("pow", self.decode(base), self.decode(exponent))
-
-
-def to_sympy(term: Term) -> Any:
-    """A term or formula as written, unevaluated. What SymPy has no notion of is an undefined function."""
-    name, args = term.op, term.args
-    if name == "num":
-        return _rational(term)
-    if name == "var":
-        return sympy.Symbol(term.data.replace("!", "_"))
-    if name in _CONSTANTS:
-        return _CONSTANTS[name]
-    if name == "within":
-        return to_sympy(args[1])
-    if name == "lam":
-        return sympy.Lambda(*map(to_sympy, unbind(term)))
-    if name == "app":
-        head, arguments = spine(term)
-        return _unknown(head.data.replace("!", "_") if head.op == "var" else head.op, term, arguments)
-    if name in _ARITHMETIC or (name in _LOGIC and args[0].sort in (REAL, BOOL)):
-        build = sympy.Equivalent if name == "eq" and args[0].sort is BOOL else (_ARITHMETIC | _LOGIC)[name]
-        return build(*map(to_sympy, args), evaluate=False)
-    if name == "ite" and term.sort is REAL:
-        test, then, otherwise = map(to_sympy, args)
-        return sympy.Piecewise((then, test), (otherwise, True), evaluate=False)
-    found = _calculus(term)
-    return _unknown(name, term, list(args)) if found is None else found
-
-
-def _unknown(name: str, term: Term, args: list[Term]) -> Any:
-    parts = [to_sympy(arg) for arg in args]
-    applied = sympy.Function(name)(*parts) if parts else sympy.Symbol(name)
-    return sympy.Eq(applied, 1, evaluate=False) if term.sort is BOOL else applied
-
-
-def _ends(domain: Term) -> tuple[Any, Any] | None:
-    ends = [to_sympy(end) for end in domain.args] if domain.op != "lam" else []
-    if domain.op in ("range", "between"):
-        return ends[0], ends[1]
-    if domain.op in ("above", "below"):
-        return (ends[0], sympy.oo) if domain.op == "above" else (-sympy.oo, ends[0])
-    return (-sympy.oo, sympy.oo) if domain is everything(REAL) else None
-
-
-def _calculus(term: Term) -> Any:
-    if term.op not in ("sum", "prod", "integral", "series", "limit", "deriv"):
-        return None
-    where, fn = reversed(term.args) if term.op == "deriv" else term.args
-    variable, _ = unbind(fn, where)
-    x, body = to_sympy(variable), to_sympy(apply(fn, variable))
-    if term.op == "deriv":
-        return sympy.Subs(sympy.Derivative(body, x), x, to_sympy(where))
-    if term.op == "series":
-        return sympy.Sum(body, (x, to_sympy(where), sympy.oo))
-    if term.op == "limit":
-        if where.op in _SIDES:
-            return sympy.Limit(body, x, to_sympy(where.args[0]), _SIDES[where.op])
-        far = {"to_infinity": sympy.oo, "large_integers": sympy.oo, "to_minus_infinity": -sympy.oo}
-        return sympy.Limit(body, x, far[where.op]) if where.op in far else None
-    ends = _ends(where)
-    return ends and {"sum": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}[term.op](body, (x, *ends))

@@ -1,4 +1,52 @@
-"""What the core asks of analysis."""
+"""What the core asks of analysis. The methods are imported only for a goal that they may fit."""
 
-TACTICS = ()
-EVALUATORS = {}
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context
+from derive.prover.shapes import is_comparison, outer_atoms
+from derive.terms.term import Term
+
+_PROPERTIES = frozenset(
+    {"eventually", "converges", "has_integral", "differentiable", "any", "bounded_above"}
+    | {"convex", "concave", "increasing", "lipschitz"}
+)
+
+
+def _knows_a_normal_law(ctx: Context) -> bool:
+    def look() -> bool:
+        formulas = (*ctx.knowledge.facts, *(rule.conclusion for rule in ctx.knowledge.rules.values()))
+        return any(formula.op == "normal" for formula in formulas)
+
+    return ctx.cached("normal law", look)
+
+
+def _is_analytic(atom: Term) -> bool:
+    if atom.op in ("sum", "prod"):
+        return atom.args[0].op == "range"
+    if atom.op in ("pow", "factorial"):
+        return bool(atom.args[-1].free)
+    return atom.op in ("integral", "limit") or (atom.op == "sup" and atom.args[0].op not in ("var", "range"))
+
+
+def _calculus(ctx: Context, goal: Term) -> Theorem | None:
+    is_property = goal.op in _PROPERTIES or (goal.op == "integrable" and _knows_a_normal_law(ctx))
+    if not is_property and not (is_comparison(goal) and any(map(_is_analytic, outer_atoms(goal)))):
+        return None
+    from derive.prover.analysis import dispatch
+
+    return dispatch.prove_property(ctx, goal) if is_property else dispatch.prove_comparison(ctx, goal)
+
+
+def _value(ctx: Context, atom: Term) -> Theorem | None:
+    if atom.op == "E" and not _knows_a_normal_law(ctx):
+        return None
+    from derive.prover.analysis import dispatch
+
+    return dispatch.evaluate(ctx, atom)
+
+
+TACTICS: tuple[Callable[[Context, Term], Theorem | None], ...] = (_calculus,)
+EVALUATORS = dict.fromkeys(("deriv", "limit", "integral", "E"), _value)

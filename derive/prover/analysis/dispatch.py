@@ -1,0 +1,84 @@
+"""Which method of analysis fits which goal."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derive.kernel import theorem as kernel
+from derive.kernel.theorem import Theorem
+from derive.prover.analysis import comparison, extrema, induction, limits, properties
+from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.integrals import integral_value
+from derive.prover.analysis.normal import normal_mean
+from derive.prover.analysis.sums import is_elementary_sum
+from derive.prover.analysis.tools import once
+from derive.prover.context import QUICK, Context
+from derive.prover.shapes import RELATIONS, is_comparison, outer_atoms
+from derive.prover.simplify import simplify
+from derive.terms.sorts import REAL
+from derive.terms.term import Term
+
+Tactic = Callable[[Context, Term], Theorem | None]
+
+
+def evaluate(ctx: Context, atom: Term) -> Theorem | None:
+    match atom.op:
+        case "deriv":
+            return derivative(ctx, *atom.args)
+        case "limit":
+            equation = limits.limit_value(ctx, atom)
+            return equation if equation and equation.conclusion.args[1] is not atom else None
+        case "integral":
+            return integral_value(ctx, atom)
+    return normal_mean(ctx, *atom.args)
+
+
+def prove_property(ctx: Context, goal: Term) -> Theorem | None:
+    match goal.op:
+        case "eventually":
+            return limits.eventually(ctx, goal)
+        case "converges":
+            return comparison.converges(ctx, goal)
+        case "has_integral":
+            return comparison.has_integral(ctx, goal)
+        case "differentiable":
+            return derivative(ctx, *goal.args) and ctx.recall(goal)
+        case "integrable":
+            return normal_mean(ctx, *goal.args) and ctx.recall(goal)
+        case "any":
+            return extrema.member_between(ctx, goal) if goal.args[0].sort.args[0] is REAL else None
+        case "bounded_above":
+            return extrema.bounded_above(ctx, goal) if extrema.is_over_reals(goal.args[0]) else None
+    return properties.has_shape(ctx, goal) if ctx.depth > QUICK else None
+
+
+def prove_comparison(ctx: Context, goal: Term) -> Theorem | None:
+    equation = simplify(ctx, goal)
+    simple = equation.conclusion.args[1] if equation else goal
+    for tactic in _methods(ctx, simple) if is_comparison(simple) else ():
+        if theorem := tactic(ctx, simple):
+            return kernel.transport(kernel.symmetry(equation), theorem) if equation else theorem
+    return None
+
+
+def _is_outermost(ctx: Context) -> bool:
+    """Whether this comparison was asked for, rather than tried on the way to another."""
+    return sum(goal.op in RELATIONS for _, goal, _ in ctx.session.active) <= 1
+
+
+def _methods(ctx: Context, goal: Term) -> Iterator[Tactic]:
+    atoms = outer_atoms(goal)
+    heads = {atom.op for atom in atoms}
+    if "sup" in heads:
+        yield extrema.by_suprema
+    if "integral" in heads:
+        yield comparison.compare_integrals
+    if "limit" in heads:
+        yield comparison.compare_limits
+    elementary = any(map(is_elementary_sum, atoms))
+    if elementary and (ctx.thorough or _is_outermost(ctx)):
+        yield induction.by_closed_forms
+    if _is_outermost(ctx) and (elementary or ctx.thorough):
+        yield lambda ctx, goal: once(ctx, "induction", goal, lambda: induction.by_induction(ctx, goal))
+    if elementary and ctx.thorough and goal.op != "eq":
+        yield induction.by_integral_bounds

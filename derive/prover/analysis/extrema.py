@@ -1,0 +1,226 @@
+"""The least value of a function of one real variable: where to look for it, and proving it least."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import combinations
+
+from derive.kernel import theorem as kernel
+from derive.kernel.meaning import defined
+from derive.kernel.oracles.derivatives import differentiate
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.analysis import proposals
+from derive.prover.analysis.integrals import root
+from derive.prover.analysis.limits import Limits
+from derive.prover.analysis.tools import (
+    branch_test,
+    by_facts,
+    is_written_out,
+    last_part,
+    once,
+    thoroughly,
+    use_proving,
+    value_of,
+)
+from derive.prover.context import ROUTINE, Context
+from derive.prover.logic import detach
+from derive.prover.shapes import is_comparison, margin, outer_atoms
+from derive.prover.simplify import simple_form, simplify
+from derive.terms.build import (
+    TRUE,
+    ZERO,
+    add,
+    conj,
+    conjuncts,
+    div,
+    eq,
+    everything,
+    le,
+    neg,
+    unbind,
+)
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, lam, num, op, substitute
+
+
+@dataclass(frozen=True)
+class Choice:
+    """An admissible point, or a way to approach the edge of the admissible ones."""
+
+    point: Term | None  # None at infinity
+    along: Term | None
+    value: Term
+
+
+def edges(condition: Term, x: Term) -> list[Term]:
+    """Where the linear conditions on a variable become tight."""
+    found = (root(margin(part), x) for part in conjuncts(normalize(condition)) if is_comparison(part))
+    return list(dict.fromkeys(edge for edge in found if edge))
+
+
+class Objective:
+    """A function to be made small, on the set where a condition holds."""
+
+    def __init__(self, ctx: Context, domain: Term, fn: Term) -> None:
+        self.ctx, self.domain, self.fn = ctx.at(ROUTINE), domain, fn
+        self.inner, self.x = self.ctx.fix(domain, fn)
+        self.body = simple_form(self.inner, normalize(apply(fn, self.x)))
+
+    def points(self) -> Iterator[Term]:
+        """The stationary points, the kinks and the edges."""
+        if not is_written_out(self.body, self.x):
+            return
+        tests = [test for atom in outer_atoms(self.body) if (test := branch_test(atom))]
+        yield from () if tests else proposals.stationary_points(self.inner, self.body, self.x)
+        yield from edges(conj(*tests, apply(self.domain, self.x)), self.x)
+
+    def choices(self, points: list[Term]) -> Iterator[Choice]:
+        """At the points that are admissible, then towards the others, then towards infinity."""
+        points = [point for point in points if self.ctx.routine(defined(point))]
+        inside = [point for point in points if self.ctx.routine(apply(self.domain, point))]
+        for point in inside:
+            yield Choice(point, None, value_of(proposals.tidied(self.ctx, apply(self.fn, point))))
+        ways = [(p, op(side, p)) for p in points if p not in inside for side in ("from_above", "from_below")]
+        for edge, along in (*ways, (None, op("to_infinity")), (None, op("to_minus_infinity"))):
+            limits = Limits(self.ctx, along, self.domain, self.fn, self.x)
+            if limits.shows(apply(self.domain, limits.x)):
+                limit = limits.of(substitute(self.body, {self.x: limits.x}))
+                if limit and not limit.infinity:
+                    yield Choice(edge, along, limit.value)
+
+    def least(self, choice: Choice) -> Theorem | None:
+        """That the function is nowhere below the value of the choice."""
+        goal = le(choice.value, apply(self.fn, self.x))
+        proof = self.inner.routine(goal) or self._by_slope(choice, goal) or thoroughly(self.inner).prove(goal)
+        return proof and self.inner.generalize(self.x, self.domain, proof)
+
+    def _by_slope(self, choice: Choice, goal: Term) -> Theorem | None:
+        if choice.point is None:
+            return None
+        f, d = lam(self.x, self.body), lam(self.x, differentiate(self.body, self.x)[0])
+        lower = use_proving(self.inner, "first_derivative_test", f=f, d=d, c=choice.point, y=self.x)
+        if lower is None:
+            return None
+        value = proposals.tidied(self.ctx, apply(f, choice.point))
+        return self.inner.hinted([lower, value]).prove(goal)
+
+    def best(self) -> tuple[Choice, Theorem] | None:
+        choices = list(self.choices(list(self.points())))
+        for choice in choices:
+            beaten = any(
+                self.ctx.routine(op("lt", other.value, choice.value))
+                for other in choices
+                if other is not choice
+            )
+            if not beaten and (least := self.least(choice)):
+                return choice, least
+        return None
+
+
+def at_choice(ctx: Context, fact: Theorem, choice: Choice) -> Theorem | None:
+    """What `all x: condition implies ... and left <= right` gives at a choice.
+
+    In the limit, that is what does not mention x, and the weak inequality between the limits.
+    """
+    if choice.along is None:
+        instance = choice.point and kernel.specialize(fact, choice.point)
+        return instance and detach(instance, ctx.prove)
+    limits = Limits(ctx, choice.along, fact.conclusion)
+    pointwise = detach(kernel.specialize(fact, limits.x), limits.shows)
+    if pointwise is None:
+        return None
+    *others, claim = conjuncts(pointwise.conclusion)
+    if claim.op not in ("le", "lt"):
+        return None
+    gap = margin(claim)
+    weak = limits.inner.know(kernel.collect(claim, pointwise)).quick(le(ZERO, gap))
+    order = limits.keeps_order(limits.of(gap) or limits.by_equation(simplify(limits.inner, gap)), weak)
+    lasting = limits.leave(
+        kernel.collect(conj(*(part for part in others if limits.x not in part.free)), pointwise)
+    )
+    return order and lasting and kernel.collect(conj(lasting.conclusion, order.conclusion), lasting, order)
+
+
+def is_over_reals(domain: Term) -> bool:
+    """Whether a set is given by comparisons of a real variable."""
+    if domain.sort.args[0] is not REAL or domain.op not in ("lam", "between", "above", "below"):
+        return False
+    return all(part.op in ("le", "lt", "not") for part in conjuncts(unbind(domain)[1]))
+
+
+def supremum_value(ctx: Context, atom: Term) -> Theorem | None:
+    """sup(S, g) = its value"""
+    return once(ctx, "supremum", atom, lambda: _supremum(ctx, atom))
+
+
+def _negated(ctx: Context, atom: Term) -> Objective:
+    x, body = unbind(atom.args[1])
+    return Objective(ctx, atom.args[0], lam(x, neg(body)))
+
+
+def _supremum(ctx: Context, atom: Term) -> Theorem | None:
+    objective = _negated(ctx, atom)
+    best = objective.best()
+    if best is None:
+        return None
+    choice, least = best
+    (domain, fn), x, value = atom.args, objective.x, neg(choice.value)
+    each = objective.inner.know(kernel.specialize(least, x)).quick(le(apply(fn, x), value))
+    every = each and objective.inner.generalize(x, domain, each)
+    if every is None or not last_part(ctx, ctx.use("bounded_above_by", every, S=domain, g=fn, c=value)):
+        return None
+    upper = ctx.use("supremum_least", every, S=domain, g=fn, c=value)
+    lower = _reached(objective, atom, choice)
+    return upper and lower and ctx.know(upper, *lower).routine(eq(atom, value)) or None
+
+
+def _reached(objective: Objective, atom: Term, choice: Choice) -> list[Theorem]:
+    """Facts which show that the supremum is at least the value at a choice."""
+    ctx, (domain, fn), x = objective.ctx, atom.args, objective.x
+    above = ctx.use("supremum_upper", S=domain, g=fn)
+    if above is None:
+        return []
+    member = apply(domain, x)
+    instance = kernel.specialize(above, x)
+    instance = kernel.discharge(member, instance) if member is TRUE else instance
+    found = at_choice(ctx, kernel.generalize(x, everything(REAL), instance), choice)
+    tidy = (
+        [proposals.tidied(ctx, apply(objective.fn, choice.point))]
+        if choice.point and not choice.along
+        else []
+    )
+    return [found, *tidy] if found else []
+
+
+def bounded_above(ctx: Context, goal: Term) -> Theorem | None:
+    return ctx.recall(goal) if supremum_value(ctx, op("sup", *goal.args)) else None
+
+
+def by_suprema(ctx: Context, goal: Term) -> Theorem | None:
+    facts = []
+    for atom in outer_atoms(goal):
+        if atom.op == "sup" and is_over_reals(atom.args[0]):
+            if value := supremum_value(ctx, atom):
+                facts.append(value)
+            else:
+                objective = _negated(ctx, atom)
+                facts += [
+                    f
+                    for c in objective.choices(list(objective.points()))
+                    for f in _reached(objective, atom, c)
+                ]
+    return by_facts(ctx, goal, facts)
+
+
+def member_between(ctx: Context, goal: Term) -> Theorem | None:
+    """That some number meets linear conditions, by trying between and beside their edges."""
+    x = ctx.fresh("x", REAL, goal)
+    condition = conj(*(apply(part, x) for part in goal.args))
+    found = edges(condition, x)[:3]
+    middles = [div(add(*pair), num(2)) for pair in combinations(found, 2)]
+    for value in (*middles, *(add(edge, num(step)) for edge in found for step in (1, -1))):
+        if proof := ctx.prove(substitute(condition, {x: value})):
+            return kernel.witness(goal, value, proof)
+    return None

@@ -1,0 +1,178 @@
+"""Limits that the algebra of limits leaves open: by a dominant term, l'Hôpital's rule, or a rate."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.prover.analysis import proposals
+from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.limit_laws import Limit
+from derive.prover.analysis.tools import continued, equal, is_written_out, value_of
+from derive.prover.shapes import Factors, monomial, monomials, operators
+from derive.prover.simplify import simplify
+from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, mul, ne, neg, sub
+from derive.terms.term import Term, apply, num, op
+
+if TYPE_CHECKING:
+    from derive.prover.analysis.limits import Limits
+
+# How much harder a factor becomes to differentiate when it moves to the denominator.
+_AWKWARD = {"inv": 0, "exp": 0, "var": 1, "pow": 1, "sqrt": 1}
+_LOOSE_CONSTANT = num(1000)
+
+
+def of_sum(limits: Limits, body: Term) -> Limit | None:
+    if limits.along.op != "to_infinity":
+        return _dominated(limits, body) or _elsewhere(limits, body)
+    fraction = proposals.as_fraction(limits.inner, body)
+    found = _quotient(limits, body, *fraction) if fraction and limits.x in fraction[1].free else None
+    return found or _dominated(limits, body) or _by_rate(limits, body)
+
+
+def of_product(limits: Limits, body: Term) -> Limit | None:
+    """For a product in which some factors tend to 0 and others to infinity."""
+    plainer = simplify(limits.inner, body)
+    if found := limits.by_equation(plainer):
+        return found
+    groups: dict[str, list[tuple[Term, int]]] = {"zero": [], "infinite": [], "other": []}
+    for factor in monomials(body)[0][1]:
+        limit = limits.of(factor[0])
+        groups[
+            "zero" if limit and limit.is_zero else "infinite" if limit and limit.infinity else "other"
+        ].append(factor)
+    small, large, other = (monomial(1, group) for group in groups.values())
+    if other is not ONE:
+        return limits.tidy(limits.times(limits.of(other), limits.of(mul(small, large))))
+    if limits.along.op != "to_infinity":
+        return _elsewhere(limits, body) or _by_reciprocal(limits, body)
+    if "exp" in (atom.op for atom, _ in groups["zero"]) or _cost(groups["zero"]) < _cost(groups["infinite"]):
+        small, large = large, small
+    found = _quotient(limits, body, small, normalize(op("inv", large))) if not _loops(body) else None
+    return found or _by_rate(limits, body) or _by_reciprocal(limits, body)
+
+
+def _cost(factors: list[tuple[Term, int]] | Factors) -> int:
+    return sum(_AWKWARD.get(atom.op, 3) for atom, _ in factors)
+
+
+def _loops(body: Term) -> bool:
+    """L'Hôpital's rule only turns the root of a sum upside down."""
+    roots = [atom.args[0] if atom.op == "inv" else atom for atom, _ in monomials(body)[0][1]]
+    algebraic = operators(body).isdisjoint({"exp", "log", "sin", "cos"})
+    return algebraic and any(root.op == "sqrt" and "pow" in operators(root) for root in roots)
+
+
+def _by_reciprocal(limits: Limits, body: Term) -> Limit | None:
+    small = limits.of(op("inv", body))
+    sign = limits.sign_at_point(body) if small and small.is_zero else None
+    return limits.reciprocal(small, sign) if sign else None
+
+
+def _dominated(limits: Limits, body: Term) -> Limit | None:
+    """A sum that is one of its infinite terms, times something with a limit that is not 0."""
+    for term in reversed(
+        sorted(
+            body.args, key=lambda term: ("exp" in operators(term), "log" not in operators(term), term.size)
+        )
+    ):
+        large = limits.of(term)
+        if large and large.infinity and limits.away_from_zero(large):
+            ratio = add(*(proposals.cancelled(limits.inner, div(part, term)) for part in body.args))
+            parts = [limits.of(monomial(*part)) for part in monomials(normalize(ratio))]
+            if all(part and not part.infinity for part in parts):
+                product = limits.times(large, limits.of(ratio))
+                return product and limits.same(equal(limits.inner, body, product.body), product)
+    return None
+
+
+def _quotient(limits: Limits, body: Term, top: Term, bottom: Term) -> Limit | None:
+    limits.settle(body)
+    split = equal(limits.inner, body, div(top, bottom))
+    above, below = limits.of(top), limits.of(bottom)
+    if not (split and below):
+        return None
+    if below.infinity < 0:
+        return _quotient(limits, body, normalize(neg(top)), normalize(neg(bottom)))
+    if (below.infinity and not (above and not above.infinity)) or (below.is_zero and above and above.is_zero):
+        return limits.same(split, _lhopital(limits, top, above, below))
+    sign = limits.sign_at_point(bottom) if below.is_zero else 1
+    return (
+        limits.same(split, limits.tidy(limits.times(above, limits.reciprocal(below, sign)))) if sign else None
+    )
+
+
+def _lhopital(limits: Limits, top: Term, above: Limit | None, below: Limit) -> Limit | None:
+    f, g = limits.fn(top), limits.fn(below.body)
+    limits.settle(add(top, below.body))
+    upper, lower = (derivative(limits.inner, fn, limits.x) for fn in (f, g))
+    steep = upper and lower and limits.shows(ne(value_of(lower), ZERO))
+    if not (upper and lower and steep):
+        return None
+    ratio = limits.of(proposals.cancelled(limits.inner, div(value_of(upper), value_of(lower))))
+    if ratio is None or ratio.infinity:
+        return None
+    limits.settle(ratio.body)
+    related = equal(limits.inner, value_of(upper), mul(ratio.body, value_of(lower)))
+    if related is None:
+        return None
+    slopes = op("deriv", f, limits.x), op("deriv", g, limits.x)
+    inner = limits.inner.know(*(upper, lower, steep, related))
+    smooth = (op("differentiable", *slope.args) for slope in slopes)
+    premise = conj(*smooth, ne(slopes[1], ZERO), eq(slopes[0], mul(ratio.body, slopes[1])))
+    given = [below.theorem, *([above.theorem] if above else [])]
+    lemma = "lhopital_infinite" if below.infinity else "lhopital_zero"
+    values = {"f": f, "g": g, "r": limits.fn(ratio.body), "l": ratio.value}
+    return limits.finite(
+        div(top, below.body), lemma, limits.lift(inner.quick(premise)), ratio.theorem, *given, **values
+    )
+
+
+def _by_rate(limits: Limits, body: Term) -> Limit | None:
+    """SymPy's value, if the distance from it is seen to fall like a power of the variable."""
+    if not is_written_out(body, limits.x) or "sqrt" not in operators(body):
+        return None
+    value = proposals.limit_at_infinity(limits.inner, body, limits.x)
+    if value is None:
+        return None
+    limits.settle(body)
+    for rate in (op("inv", limits.x), op("inv", op("sqrt", limits.x))):
+        small = limits.of(mul(_LOOSE_CONSTANT, rate))
+        close = small and limits.inner.routine(le(op("abs", sub(body, value)), op("abs", small.body)))
+        if small and close:
+            values = {"f": limits.fn(body), "g": limits.fn(small.body), "l": value}
+            return limits.finite(body, "squeeze", small.theorem, limits.lift(close), **values)
+    return None
+
+
+def _elsewhere(limits: Limits, body: Term) -> Limit | None:
+    """A finite limit along another filter, from the limit at infinity after a change of variable."""
+    along, f = limits.along, limits.fn(body)
+    if along.op == "at":
+        sides = [limits.along_another(op(side, *along.args), f) for side in ("from_below", "from_above")]
+        left = sides[0].of(apply(f, sides[0].x))
+        right = sides[1].of(apply(f, sides[1].x)) if left and not left.infinity else None
+        if not (left and right) or right.infinity:
+            return None
+        agreeing = continued(right.theorem, equal(limits.outer, right.value, left.value))
+        return limits.finite(
+            body, "limit_two_sided", left.theorem, agreeing, f=f, a=along.args[0], l=left.value
+        )
+    far = limits.along_another(op("to_infinity"), f)
+    match along.op, along.args:
+        case "from_above", (a,):
+            lemma, point = "limit_from_right", add(a, op("inv", far.x))
+        case "from_below", (a,):
+            lemma, point = "limit_from_left", sub(a, op("inv", far.x))
+        case "to_minus_infinity", _:
+            lemma, point = "limit_reflected", neg(far.x)
+        case "large_integers", _:
+            lemma, point = "limit_of_sequence", far.x
+        case _:
+            return None
+    found = far.of(apply(f, point))
+    if found is None or found.infinity:
+        return None
+    return limits.finite(
+        body, lemma, found.theorem, f=f, l=found.value, **dict(zip("a", along.args, strict=False))
+    )

@@ -1,0 +1,96 @@
+"""Statements on sums, products, powers and factorials with a symbolic end."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.analysis.sums import closed_form, integral_bounds, is_elementary_sum
+from derive.prover.analysis.tools import by_facts, equal, thoroughly
+from derive.prover.context import Context
+from derive.prover.logic import by_logic, detach, restated
+from derive.prover.shapes import margin, monomials, operators, outer_atoms
+from derive.prover.simplify import simplify
+from derive.terms.build import ONE, ZERO, conj, eq, implies, le, lt, sub
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, free_variables, num, op, substitute
+
+_INDEX = "induction"
+_BASES = tuple(map(num, (10, 7, 6, 5, 4, 3, 2, 1, 0)))
+
+
+def by_closed_forms(ctx: Context, goal: Term) -> Theorem | None:
+    sums = [atom for atom in outer_atoms(goal) if atom.op == "sum" and is_elementary_sum(atom)]
+    return by_facts(ctx, goal, [found for atom in sums if (found := closed_form(ctx, atom))])
+
+
+def by_integral_bounds(ctx: Context, goal: Term) -> Theorem | None:
+    for atom in outer_atoms(goal):
+        if atom.op == "sum" and is_elementary_sum(atom):
+            signs = {-1 if c > 0 else 1 for c, factors in monomials(margin(goal)) if (atom, 1) in factors}
+            for fact in integral_bounds(ctx, atom, signs.pop()) if len(signs) == 1 else ():
+                if theorem := by_facts(ctx, goal, [fact]):
+                    return theorem
+    return None
+
+
+def _counters(ctx: Context, goal: Term) -> Iterator[Term]:
+    """The integer variables on which a range, an exponent or a factorial depends."""
+    for atom in outer_atoms(goal):
+        if atom.op in ("sum", "prod") and atom.args[0].op == "range":
+            place = atom.args[0].args[1]
+        elif atom.op in ("pow", "factorial"):
+            place = atom.args[-1]
+        else:
+            continue
+        yield from (n for n in free_variables(place) if n.sort is REAL and ctx.recall(op("integer", n)))
+
+
+def by_induction(ctx: Context, goal: Term) -> Theorem | None:
+    if any(variable.data.startswith(_INDEX) for variable in ctx.knowledge.variables):
+        return None
+    for n in list(dict.fromkeys(_counters(ctx, goal)))[:2]:
+        others = [
+            m for m in free_variables(goal) if m is not n and m.sort is REAL and ctx.recall(op("integer", m))
+        ]
+        low = next((base for base in (*others, *_BASES) if ctx.quick(le(base, n))), None)
+        if low and (theorem := _induct(ctx, goal, n, low)):
+            return theorem
+    return None
+
+
+def _induct(ctx: Context, goal: Term, n: Term, low: Term) -> Theorem | None:
+    """The statement for k is taken only up to n, so that what is given up to n can be used."""
+    k = ctx.fresh(_INDEX, REAL, goal)
+    scope = ctx.assume(conj(op("integer", k), le(low, k)))
+    claim, previous = (substitute(goal, {n: at}) for at in (k, sub(k, ONE)))
+    base = scope.routine(substitute(goal, {n: low})) or thoroughly(scope).prove(substitute(goal, {n: low}))
+    if base is None or not ctx.admits(base):
+        return None
+    within = conj(lt(low, k), le(k, n))
+    step = _step(scope.assume(within), claim, previous)
+    if step is None:
+        return None
+    principle = kernel.induction(k, low, implies(le(k, n), claim))
+    _, start, passage = principle.conclusion.args[0].args
+    one_step = by_logic(apply(passage.args[1], k), kernel.discharge(within, step))
+    every = scope.generalize(k, op("from", low), one_step)
+    whole = every and detach(principle, ctx.quick, by_logic(start, base), every)
+    at_n = whole and detach(kernel.specialize(whole, n), ctx.quick)
+    theorem = at_n and detach(at_n, ctx.quick)
+    return theorem and restated(theorem, goal)
+
+
+def _step(ctx: Context, claim: Term, previous: Term) -> Theorem | None:
+    """previous implies claim. Where the sums cancel between the two, this is about one term."""
+    growth = normalize(sub(margin(claim), margin(previous)))
+    equation = simplify(ctx, growth)
+    change = equation.conclusion.args[1] if equation else growth
+    if equation and "sum" in operators(claim) and change.size < growth.size + 40:
+        proof = equal(ctx, change, ZERO) if claim.op == "eq" else None
+        proof = proof or thoroughly(ctx).prove(eq(change, ZERO) if claim.op == "eq" else le(ZERO, change))
+        if proof and (theorem := ctx.know(proof, equation).quick(implies(previous, claim))):
+            return theorem
+    return thoroughly(ctx).prove(implies(previous, claim))

@@ -1,0 +1,284 @@
+"""The value of an integral, from an antiderivative that is checked, and from the Gaussian integral."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice, product
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.analysis import proposals
+from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.limits import limit_value
+from derive.prover.analysis.tools import (
+    branch_test,
+    continued,
+    equal,
+    is_written_out,
+    once,
+    piece,
+    use_proving,
+    value_of,
+)
+from derive.prover.context import ROUTINE, Context
+from derive.prover.linearity import distribute
+from derive.prover.logic import by_logic, chain, rewrite
+from derive.prover.shapes import is_comparison, margin, monomials, outer_atoms, separate
+from derive.terms.build import (
+    ONE,
+    ZERO,
+    add,
+    div,
+    eq,
+    everything,
+    le,
+    lt,
+    mul,
+    neg,
+    negate,
+    power,
+    sub,
+)
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, lam, num, op
+
+LINE = everything(REAL)
+_MAX_CHOICES = 4
+
+
+def ends_of(domain: Term) -> tuple[Term | None, Term | None] | None:
+    """The ends of an interval. An infinite one is None."""
+    match domain.op, domain.args:
+        case "between", (low, high):
+            return low, high
+        case "above", (low,):
+            return low, None
+        case "below", (high,):
+            return None, high
+    return (None, None) if domain is LINE else None
+
+
+def interval(low: Term | None, high: Term | None) -> Term:
+    if low and high:
+        return op("between", low, high)
+    return op("above", low) if low else op("below", high) if high else LINE
+
+
+def coefficients(term: Term, x: Term) -> dict[int, Term] | None:
+    """Those of a polynomial in x, by degree."""
+    found = {}
+    for coefficient, part in separate(normalize(term), x):
+        ((_, factors),) = monomials(part)
+        if any(atom is not x for atom, _ in factors):
+            return None
+        found[sum(degree for _, degree in factors)] = coefficient
+    return found
+
+
+def root(term: Term, x: Term) -> Term | None:
+    """Where a linear term vanishes."""
+    line = coefficients(term, x)
+    return normalize(div(neg(line.get(0, ZERO)), line[1])) if line and max(line) == 1 else None
+
+
+def integral_value(ctx: Context, atom: Term) -> Theorem | None:
+    """integral(S, f) = its value"""
+    ctx, normal = ctx.at(ROUTINE), normalize(atom)
+    equation = once(
+        ctx, "integral", normal, lambda: proposals.with_tidy_value(ctx, _value(ctx, *normal.args))
+    )
+    return continued(kernel.reflexivity(atom), equation)
+
+
+def _with_values(ctx: Context, equation: Theorem | None) -> Theorem | None:
+    """The same equation with each integral on its right evaluated."""
+    if equation is None:
+        return None
+    right = value_of(equation)
+    values = [integral_value(ctx, atom) for atom in outer_atoms(right) if atom.op == "integral"]
+    return chain(equation, rewrite(right, *filter(None, values))) if all(values) else None
+
+
+def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
+    ends = ends_of(domain)
+    if ends is None:
+        return None
+    low, high = ends
+    if low and high and not ctx.routine(lt(low, high)):
+        return _possibly_empty(ctx, low, high, fn)
+    inner, x = ctx.fix(domain, fn)
+    body = normalize(apply(fn, x))
+    for atom in reversed(outer_atoms(body)):
+        if x in atom.free and (test := branch_test(atom)):
+            if decided := piece(inner, atom):
+                return _as_other(ctx, inner, x, domain, rewrite(body, decided))
+            points = (root(margin(part), x) for part in _comparisons(test))
+            cut = next((c for c in points if c and ctx.routine(apply(domain, c))), None)
+            return cut and _in_two(ctx, low, cut, high, fn)
+    if not is_written_out(body, x):
+        return None
+    primitive, gaussians = _reduce_gaussians(body, x)
+    if gaussians is not ZERO:
+        return _with_gaussians(ctx, inner, x, domain, body, gaussians)
+    if low is None:
+        return _reflected(ctx, high, fn) if high else _in_two(ctx, None, ZERO, None, fn)
+    for candidate in _antiderivatives(inner, x, body, primitive):
+        if equation := _by_antiderivative(ctx, inner, x, domain, fn, lam(x, candidate)):
+            return equation
+    return None
+
+
+def _comparisons(test: Term) -> list[Term]:
+    return (
+        [test]
+        if is_comparison(test)
+        else [found for part in test.args if part.sort is test.sort for found in _comparisons(part)]
+    )
+
+
+def _possibly_empty(ctx: Context, low: Term, high: Term, fn: Term) -> Theorem | None:
+    atom, proper = op("integral", op("between", low, high), fn), lt(low, high)
+    cases = {negate(proper): ctx.assume(negate(proper)), proper: ctx.assume(proper)}
+    empty = cases[negate(proper)].use("integral_empty", f=fn, a=low, b=high)
+    if ctx.routine(le(high, low)):
+        return use_proving(ctx, "integral_empty", f=fn, a=low, b=high)
+    full = proposals.with_tidy_value(cases[proper], _value(cases[proper], *atom.args))
+    exists = normalize(op("has_integral", *atom.args))
+    each = {condition: inner.recall(exists) for condition, inner in cases.items()}
+    if not (empty and full and all(each.values())):
+        return None
+    ctx.remember(by_logic(exists, *(kernel.discharge(c, proof) for c, proof in each.items() if proof)))
+    sides = kernel.discharge(negate(proper), empty), kernel.discharge(proper, full)
+    value = full.conclusion.args[1]
+    if vanishes := cases[negate(proper)].routine(eq(value, ZERO)):
+        return ctx.know(*sides, kernel.discharge(negate(proper), vanishes)).quick(eq(atom, value))
+    return ctx.know(*sides).quick(eq(atom, op("ite", proper, value, ZERO)))
+
+
+def _as_other(
+    ctx: Context, inner: Context, x: Term, domain: Term, pointwise: Theorem | None
+) -> Theorem | None:
+    """Through an integrand that is equal on the domain."""
+    every = pointwise and inner.generalize(x, domain, pointwise)
+    if not (pointwise and every):
+        return None
+    f, g = (lam(x, side) for side in pointwise.conclusion.args)
+    value = integral_value(ctx, op("integral", domain, g))
+    return value and continued(ctx.use("integral_congruent", every, S=domain, f=f, g=g), value)
+
+
+def split(ctx: Context, low: Term | None, cut: Term, high: Term | None, fn: Term) -> Theorem | None:
+    parts = {"S": interval(low, high), "A": interval(low, cut), "B": interval(cut, high)}
+    return use_proving(ctx, "integral_split", f=fn, c=cut, **parts)
+
+
+def _in_two(ctx: Context, low: Term | None, cut: Term, high: Term | None, fn: Term) -> Theorem | None:
+    halves = (op("integral", part, fn) for part in (interval(low, cut), interval(cut, high)))
+    return (
+        _with_values(ctx, split(ctx, low, cut, high, fn))
+        if all(integral_value(ctx, h) for h in halves)
+        else None
+    )
+
+
+def _reflected(ctx: Context, high: Term, fn: Term) -> Theorem | None:
+    x = ctx.fresh("x", REAL, fn, high)
+    mirrored = integral_value(ctx, op("integral", op("above", neg(high)), lam(x, apply(fn, neg(x)))))
+    return mirrored and continued(ctx.use("integral_reflected", f=fn, b=high), mirrored)
+
+
+def _antiderivatives(inner: Context, x: Term, body: Term, known: Term) -> Iterator[Term]:
+    """`known` is an antiderivative of the terms that are a power of x times an exponential."""
+    options = []
+    for coefficient, part in separate(body, x):
+        if _exponential(part, x) is None:
+            powers = coefficients(part, x)
+            found = (
+                [div(mul(part, x), num(max(powers) + 1))]
+                if powers
+                else proposals.antiderivatives(inner, part, x)
+            )
+            options.append([mul(coefficient, each) for each in found])
+    for choice in islice(product(*options), _MAX_CHOICES):
+        yield normalize(add(known, *choice))
+    if len(options) > 1:
+        yield from proposals.antiderivatives(inner, body, x)
+
+
+def _by_antiderivative(
+    ctx: Context, inner: Context, x: Term, domain: Term, fn: Term, primitive: Term
+) -> Theorem | None:
+    slope = derivative(inner, primitive, x)
+    matching = slope and continued(slope, equal(inner, value_of(slope), apply(fn, x)))
+    every = matching and inner.generalize(x, domain, matching)
+    if every is None:
+        return None
+    low, *high = domain.args
+    ends = op("from_above", low), op("from_below", *high) if high else op("to_infinity")
+    limits = []
+    for end in ends:
+        if not (limit := limit_value(ctx, op("limit", end, primitive))):
+            return None
+        limits.append(continued(kernel.reflexivity(op("limit", end, primitive)), limit) or limit)
+    lemma = "fundamental_theorem" if high else "fundamental_theorem_above"
+    equation = use_proving(ctx, lemma, every, f=fn, G=primitive, **dict(zip("ab", domain.args, strict=False)))
+    return equation and chain(equation, rewrite(equation.conclusion.args[1], *limits))
+
+
+def _exponential(part: Term, x: Term) -> tuple[int, Term, dict[int, Term]] | None:
+    """For x^k*exp(q) with q linear or quadratic: k, the exponential, and the coefficients of q."""
+    factors = dict(monomials(part)[0][1])
+    degree = factors.pop(x, 0)
+    if [atom.op for atom in factors] != ["exp"]:
+        return None
+    (exponential,) = factors
+    exponent = coefficients(exponential.args[0], x)
+    return (degree, exponential, exponent) if exponent and max(exponent) <= 2 else None
+
+
+def _reduce_gaussians(body: Term, x: Term) -> tuple[Term, Term]:
+    """Integrates the terms x^k*exp(q) by parts: an antiderivative, and the multiples of exp(q) left over."""
+    primitive, left = [], []
+    for coefficient, part in separate(body, x):
+        if found := _exponential(part, x):
+            degree, exponential, exponent = found
+            order = max(exponent)
+            # The derivative of x^j*exp(q) is (j*x^(j - 1) + q'*x^j)*exp(q). Each round removes one power.
+            pending = {degree: coefficient}
+            for k in range(degree, order - 2, -1):
+                c, j = div(pending.pop(k, ZERO), mul(num(order), exponent[order])), k - order + 1
+                primitive.append(mul(c, power(x, j), exponential))
+                pending[j - 1] = sub(pending.get(j - 1, ZERO), mul(c, num(j)))
+                if order == 2:
+                    pending[j] = sub(pending.get(j, ZERO), mul(c, exponent.get(1, ZERO)))
+            left += [mul(pending.get(0, ZERO), exponential)] if order == 2 else []
+    return normalize(add(*primitive)), normalize(add(*left))
+
+
+def _with_gaussians(
+    ctx: Context, inner: Context, x: Term, domain: Term, body: Term, gaussians: Term
+) -> Theorem | None:
+    parts = [(c, lam(x, part)) for c, part in separate(gaussians, x)]
+    values = [_gaussian(ctx, domain, x, apply(fn, x)) for _, fn in parts]
+    rest = normalize(sub(body, gaussians))
+    if rest is not ZERO and all(values):
+        parts.append((ONE, lam(x, rest)))
+        values.append(integral_value(ctx, op("integral", domain, lam(x, rest))))
+    equation = distribute(ctx, "integral", domain, parts) if all(values) else None
+    if equation is None:
+        return None
+    normal = [
+        continued(kernel.reflexivity(normalize(each.conclusion.args[0])), each) for each in values if each
+    ]
+    return chain(equation, rewrite(value_of(equation), *filter(None, normal)))
+
+
+def _gaussian(ctx: Context, domain: Term, x: Term, exponential: Term) -> Theorem | None:
+    """Over the whole line, or over the half on one side of the peak."""
+    exponent = coefficients(exponential.args[0], x) or {}
+    a, b = neg(exponent[2]), exponent.get(1, ZERO)
+    if domain is LINE:
+        return use_proving(ctx, "gaussian_integral_general", a=a, b=b)
+    lemma = {"above": "gaussian_integral_above", "below": "gaussian_integral_below"}.get(domain.op)
+    return use_proving(ctx, lemma, a=a, b=b, c=domain.args[0]) if lemma else None
