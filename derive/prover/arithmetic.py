@@ -57,7 +57,7 @@ def _has_products(goal: Term, premises: Sequence[Theorem]) -> bool:
 
 
 def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int = 2) -> Theorem | None:
-    if not _has_products(goal, premises):
+    if not effort or not _has_products(goal, premises):
         return None
     theorem, refuted = _query(ctx, goal, premises, "mixed", 1)
     if theorem or refuted:

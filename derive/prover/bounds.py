@@ -9,12 +9,11 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import linear
 from derive.prover.context import Context
-from derive.prover.premises import premises_for
 from derive.prover.linearity import inside, throughout
 from derive.prover.logic import arithmetic_law, by_logic, detach, restated
+from derive.prover.premises import premises_for
 from derive.prover.shapes import (
-    CONNECTIVES,
-    is_comparison,
+    comparisons_in,
     is_polynomial,
     margin,
     monomial,
@@ -131,13 +130,6 @@ def _through_binder(ctx: Context, term: Term, moving: frozenset[Term], via_facts
     return None
 
 
-def _comparisons(formula: Term) -> list[Term]:
-    if formula.op in CONNECTIVES:
-        parts = formula.args[1:] if formula.op == "implies" else formula.args
-        return [comparison for part in parts for comparison in _comparisons(part)]
-    return [formula] if is_comparison(formula) else []
-
-
 def _limits(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int) -> list[Bound]:
     """Bounds on whatever stands beside the term's atoms in the facts about them."""
     own = {atom for _, factors in monomials(term) for atom, _ in factors if not atom.free.isdisjoint(moving)}
@@ -154,7 +146,7 @@ def _limits(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int) -
                 found[part] = size
 
     for premise in premises_for(ctx.at(0), le(_size(term), ZERO)):
-        for comparison in _comparisons(premise.conclusion) if ctx.admits(premise) else ():
+        for comparison in comparisons_in(premise.conclusion) if ctx.admits(premise) else ():
             if not own.isdisjoint(outer_atoms(comparison)):
                 collect(margin(comparison))
     return list(found.values())

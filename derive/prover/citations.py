@@ -10,11 +10,12 @@ from itertools import islice
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.context import CAREFUL, Citation, Context
+from derive.prover.context import CAREFUL, ROUTINE, Citation, Context
 from derive.prover.instances import Chooser, targets_of
 from derive.prover.library import Lemma
 from derive.prover.logic import detach
 from derive.prover.matching import EMPTY, Binding, unknowns
+from derive.prover.proxies import proxy_values
 from derive.prover.rules import binding_for, claim_of, ground_fact, instantiated, schema
 from derive.prover.shapes import OPAQUE, is_plain
 from derive.prover.simplify import simple_form
@@ -43,7 +44,8 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
         if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
             theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))
         else:
-            prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
+            depth = ROUTINE if citation.guessed and not others else CAREFUL
+            prover = replace(ctx, citations=others, depth=min(ctx.depth, depth))
             theorem = detach(instance, partial(_premise, prover, citation))
             ctx = ctx.know(theorem) if theorem else ctx
         if theorem:
@@ -69,7 +71,7 @@ def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]
     formulas = [goal, *(fact.conclusion for fact in ctx.focus)]
     if is_plain(goal):
         formulas.insert(1, simple_form(ctx, goal))
-    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed)
+    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed, synthesize=proxy_values)
     seen: set[Term] = set()
     for instance in _instances(chooser, citation):
         if not unknowns(instance.conclusion) and normalize(instance.conclusion) not in seen:

@@ -43,13 +43,17 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None
     sure = [premise for premise in premises if ctx.admits(premise)]
     if theorem := linear(ctx, goal, sure):
         return theorem
-    effort = 1 if ctx.depth == QUICK else 3
+    near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
+    if ctx.depth == QUICK:
+        close = with_facts(near)
+        if not is_hopeless(ctx, goal, close) and (theorem := on_credit(ctx, goal, close, 1)):
+            return theorem
+        return on_credit(ctx, goal, with_facts(premises), 0) if len(near) < len(premises) else None
     if is_hopeless(ctx, goal, with_facts(premises)):
         return None
-    near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
     attempts = [[premise for premise in near if ctx.admits(premise)], sure, near, premises]
     for chosen in dict.fromkeys(map(tuple, attempts)):
-        if theorem := on_credit(ctx, goal, with_facts(list(chosen)), effort):
+        if theorem := on_credit(ctx, goal, with_facts(list(chosen)), 3):
             return theorem
     return None
 

@@ -2,14 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
 
 from derive.kernel.oracles.polynomials import normalize
 from derive.prover.context import CAREFUL, Context
-from derive.prover.matching import EMPTY, Binding, is_flexible, is_unknown, matches, resolve, unknowns
+from derive.prover.matching import (
+    EMPTY,
+    LOOSE,
+    NEAR,
+    STRICT,
+    Binding,
+    is_flexible,
+    is_unknown,
+    matches,
+    resolve,
+    unknowns,
+)
 from derive.prover.rules import Rule
 from derive.prover.shapes import OPAQUE, PROPERTIES, atoms, is_comparison, outer_atoms
 from derive.terms.build import conjuncts, everything, spine, unbind
@@ -43,6 +54,8 @@ class Chooser:
     targets: Sequence[Term]
     eager: bool = False
     cited: bool = False
+    # Finds values for a premise that no fact states, such as a variance proxy.
+    synthesize: Callable[[Context, Term], Iterator[Binding]] | None = None
 
     def bindings(self, rule: Rule, start: Binding = EMPTY, whole: Term | None = None) -> Iterator[Binding]:
         """Values for all unknowns of the rule, and of the `whole` lemma that it is a part of."""
@@ -86,7 +99,7 @@ class Chooser:
         informative = unknowns(conclusion) and (self.eager or conclusion.op in OPAQUE)
         if informative and conclusion.op == self.goal.op:
             yield iter(matches(conclusion, self.goal, 0, bound))
-        for slack in (0, 1) if self.eager else (0,):
+        for slack in (STRICT, NEAR) if self.eager else (STRICT,):
             for trigger in triggers(conclusion):
                 if trigger.op not in ("inv", "abs", "ite") or len(triggers(conclusion)) == 1:
                     yield self._against_targets(trigger, slack, bound)
@@ -96,7 +109,9 @@ class Chooser:
             if seeded:
                 for side, other in zip(conclusion.args, self.goal.args, strict=True):
                     yield iter(matches(side, other, 0, bound) if unknowns(side) else ())
-            yield iter(matches(conclusion, self.goal, 1, bound))
+            yield iter(matches(conclusion, self.goal, LOOSE if self.cited else NEAR, bound))
+        if self.cited and not seeded:
+            yield from (self._against_targets(trigger, LOOSE, bound) for trigger in triggers(conclusion)[:2])
         if self.eager and not seeded:
             yield from self._from_premises(premise, telling=True)
         if seeded and conclusion.op == "finite" and conclusion.args[0].op == "lam":
@@ -104,7 +119,7 @@ class Chooser:
         if self.cited and seeded:
             yield self._by_name(missing)
             for trigger in triggers(conclusion):
-                yield self._against_targets(trigger, 1, bound)
+                yield self._against_targets(trigger, LOOSE, bound)
             yield from self._from_premises(premise, telling=False)
         tests = {part.op for part in conjuncts(premise) if part.args[-1:] == (missing[0],)}
         is_member = missing[0].sort is not REAL or not tests.isdisjoint(("integer", "app"))
@@ -120,6 +135,7 @@ class Chooser:
         for part in sorted(filter(unknowns, conjuncts(premise)), key=lambda p: (p.op not in OPAQUE, -p.size)):
             if _is_telling(part) == telling and (self.eager or part.op == "app"):
                 yield from_facts(self.ctx, part)
+                yield from [self.synthesize(self.ctx, part)] if self.synthesize else []
 
     def _by_name(self, missing: list[Term]) -> Iterator[Binding]:
         """A lemma's variable that nothing settles is often the namesake of one in scope."""

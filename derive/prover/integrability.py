@@ -16,6 +16,7 @@ from derive.prover.instances import may_match, targets_of, triggers
 from derive.prover.linearity import combined, distribute
 from derive.prover.logic import arithmetic_law, detach, normalized, restated
 from derive.prover.matching import matches, unknowns
+from derive.prover.proxies import proxy
 from derive.prover.rules import instantiated
 from derive.prover.shapes import monomial, monomials, separate, symbols
 from derive.prover.simplify import under_binder
@@ -40,6 +41,7 @@ def integrable(ctx: Context, goal: Term) -> Theorem | None:
         or backward(ctx, goal)
         or problem.by_bounded_factor()
         or problem.by_solving()
+        or problem.by_proxy()
         or problem.by_domination()
         or problem.by_simplifying(goal)
     )
@@ -145,6 +147,14 @@ class _Problem:
                 if self.ctx.prove(self.claim(others)) and self.combination([(inverse, whole), (neg(inverse), others)]):
                     return self.dominated(mul(inverse, scale, self.body))
         return None
+
+    def by_proxy(self) -> Theorem | None:
+        if self.body.op != "exp":
+            return None
+        exponent = lam(self.outcome, self.body.args[0])
+        found = proxy(self.ctx, self.law, exponent)
+        each = found and self.ctx.use("subgaussian_exponential", found[1], law=self.law, X=exponent, v=found[0])
+        return each and kernel.specialize(each, ONE)
 
     def by_domination(self) -> Theorem | None:
         if len(separate(self.body, self.outcome)) > 3:

@@ -1,6 +1,6 @@
 """Guesses values for a pattern's unknowns that make it a given term, up to arithmetic.
 
-Unknown variables and sorts have names that start with `?`. With `slack`, so many parts may differ:
+Unknown variables and sorts have names that start with `?`. With `slack`, one part may differ:
 a guess is only ever used to instantiate a true statement.
 """
 
@@ -28,6 +28,8 @@ from derive.terms.build import ONE, spine, sub
 from derive.terms.sorts import REAL, Sort, substitute_sort
 from derive.terms.term import Term, apply, lam, op, rebuild, substitute, substitute_sorts, var
 
+# How far a match may be off: not at all, by one constant, or in any one part.
+STRICT, NEAR, LOOSE = 0, 1, 2
 _MAX_STEPS = 150
 _MAX_MATCHES = 4
 
@@ -121,8 +123,8 @@ class _Matcher:
             if sorted_binding := binding.with_sort(pattern.sort, target.sort):
                 yield from self.solve([(pattern, target), *rest], sorted_binding, slack)
         elif not unknowns(pattern):
-            if pattern is target or slack:
-                yield from self.solve(rest, binding, slack - (pattern is not target))
+            if pattern is target or slack == LOOSE or (slack and self.differ_by_constant(pattern, target)):
+                yield from self.solve(rest, binding, slack if pattern is target else STRICT)
         elif is_flexible(pattern) and not any(map(unknowns, spine(pattern)[1])):
             value = self.abstraction(pattern, target)
             if value and (extended := binding.with_value(spine(pattern)[0], value)):
@@ -130,6 +132,9 @@ class _Matcher:
         else:
             for parts in self.decompositions(pattern, target, slack):
                 yield from self.solve(parts + rest, binding, slack)
+
+    def differ_by_constant(self, pattern: Term, target: Term) -> bool:
+        return pattern.sort is REAL and normalize(sub(pattern, target)).free.isdisjoint(self.bound)
 
     def abstraction(self, pattern: Term, target: Term) -> Term | None:
         """The f with f(arguments) = target."""

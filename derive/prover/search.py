@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
 
 from derive.kernel.meaning import total
@@ -10,19 +10,19 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.prover.context import Citation, Context
 from derive.prover.instances import may_match, triggers
 from derive.prover.library import Lemma, Library
-from derive.prover.matching import matches
-from derive.prover.rules import claim_of, rules_of
-from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, operators
+from derive.prover.matching import NEAR, matches, resolve
+from derive.prover.rules import Rule, claim_of, rules_of
+from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_plain, margin, monomials, operators
 from derive.prover.simplify import simple_form
 from derive.terms.build import unbind
 from derive.terms.term import Term, subterms
 
 _MAX_TRIED = 8
-_MAX_TOGETHER = 4
+_MAX_TOGETHER = 3
 _LAWS = frozenset({"product", "uniform", "unit_uniform", "tilt", "image"})
 # A lemma that assumes one of these fits only where something like it is known.
 _SOURCES = {
-    "subgaussian": PROPERTIES - {"convex", "concave", "increasing", "lipschitz"} | {"ae"},
+    "subgaussian": PROPERTIES - {"convex", "concave", "increasing", "lipschitz"} | {"ae", "product", "uniform"},
     "independent": {"independent", "product"},
     **{name: {name} for name in ("normal", "bernoulli", "rademacher", "lipschitz", "cond")},
 }
@@ -50,57 +50,80 @@ def _rigid_size(pattern: Term) -> int:
     return sum(part.op not in ("var", "bound", "app", "lam") for part in subterms(pattern))
 
 
-def _fit(lemma: Lemma, targets: list[Term], forward: tuple[Lemma, ...]) -> float:
-    """How much of the lemma's claim is found in the targets."""
-    best = 0.0
-    for rule in rules_of(claim_of(lemma), forward):
-        patterns = [rule.conclusion]
-        if rule.conclusion.op == "ae":
-            patterns = [normalize(unbind(rule.conclusion.args[1], *targets)[1])]
-        wanted = [t for p in patterns for t in triggers(p) if t.op in BINDERS or t.op in OPAQUE]
-        score = missed = 0.0
-        for trigger in wanted:
-            alike = [target for target in targets if may_match(trigger, target)]
-            if any(matches(trigger, target) for target in alike):
-                score += _rigid_size(trigger)
-            elif any(matches(trigger, target, 1) for target in alike):
-                score += _rigid_size(trigger) * 0.7
-            else:
-                missed += _rigid_size(trigger)
-        best = max(best, score * score / (score + missed) if score else 0)
-    return best
+@cache
+def _polarities(formula: Term) -> dict[Term, int]:
+    """For the atoms of an inequality, whether they seem to stand on the large side (1) or the small one."""
+    signs: dict[Term, int] = {}
+
+    def visit(term: Term, sign: int) -> None:
+        for coefficient, factors in monomials(term):
+            for atom, _ in factors:
+                own = sign if coefficient > 0 else -sign
+                signs[atom] = own if signs.get(atom, own) == own else 0
+                if atom.op in ("exp", "log", "sqrt", "inv"):
+                    visit(atom.args[0], -own if atom.op == "inv" else own)
+
+    if formula.op in ("le", "lt"):
+        visit(margin(formula), 1)
+    return signs
 
 
-def fitting_lemmas(library: Library, *formulas: Term, setting: frozenset[str] | None = None) -> list[Lemma]:
-    """The lemmas whose claims fit total formulas, best first. `setting` is the operators that are known."""
+def _fit(rule: Rule, targets: list[Term], signs: dict[Term, int], known: Collection[Term]) -> float:
+    """How well the rule's conclusion fits, going by one match of its most telling atom that has one."""
+    conclusion = rule.conclusion
+    if conclusion.op == "ae":
+        conclusion = normalize(unbind(conclusion.args[1], *targets)[1])
+    wanted = [trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE]
+    for trigger in wanted:
+        scores = []
+        for target in targets:
+            for binding in matches(trigger, target, NEAR)[:1] if may_match(trigger, target) else ():
+                found = missed = 0.0
+                for other in wanted:
+                    instance = resolve(other, binding)
+                    fits = (t for t in (*targets, *known) if may_match(instance, t) and matches(instance, t))
+                    if other is trigger or any(fits):
+                        found += _rigid_size(other) + (other is not trigger)
+                    else:
+                        missed += _rigid_size(other) / 2
+                opposite = _polarities(conclusion).get(trigger, 0) * signs.get(target, 0) < 0
+                scores.append(found * found / (found + missed) * (0.2 if opposite else 1))
+        if scores:
+            return max(scores)
+    return 0
+
+
+def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | None = None) -> list[Lemma]:
+    """The lemmas whose claims fit total formulas, best first. With `facts`, only those that may apply."""
+    formulas = tuple(map(normalize, formulas))
     present = frozenset().union(*map(operators, formulas))
-    targets = list(dict.fromkeys(atom for formula in formulas for atom in _deep_atoms(normalize(formula))))
+    setting = present.union(*map(operators, facts or ()))
+    targets = list(dict.fromkeys(atom for formula in formulas for atom in _deep_atoms(formula)))
+    signs = {atom: sign for formula in formulas for atom, sign in _polarities(formula).items()}
+    known = [atom for fact in facts or () if is_plain(fact) for atom in atoms(fact) if atom.op in BINDERS]
     scored = []
-    for lemma in library.marked(None) if setting is not None else library:
+    for lemma in library if facts is None else library.marked(None):
         heads, required = _profile(lemma)
-        if heads.isdisjoint(present):
-            continue
-        if setting is not None:
-            known = setting | present
-            if any(known.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or known) for name in required):
-                continue
-        if (score := _fit(lemma, targets, library.marked("forward"))) > 0:
-            scored.append((score * (1 + len(required & (setting or present))), lemma))
+        possible = all(not setting.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or setting) for name in required)
+        if not heads.isdisjoint(present) and (facts is None or possible):
+            rules = rules_of(claim_of(lemma), library.marked("forward"))
+            if score := max((_fit(rule, targets, signs, known) for rule in rules), default=0):
+                scored.append((score * (1 + len(required & setting)), lemma))
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
 
 
 def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:
     """Lemmas to try as if they were cited: each fitting one, then the best ones together."""
-    setting = frozenset().union(*map(operators, ctx.knowledge.facts))
+    facts = ctx.knowledge.facts
     cited = [citation.source for citation in ctx.citations]
-    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, normalize(goal)), setting=setting)
+    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, normalize(goal)), facts=facts)
     citations = [Citation(lemma, guessed=True) for lemma in found if lemma not in cited]
     groups = [(citation,) for citation in citations[:_MAX_TRIED]]
     if len(citations) > 1:
-        groups.insert(_MAX_TOGETHER, tuple(citations[:_MAX_TOGETHER]))
+        groups.append(tuple(citations[:_MAX_TOGETHER]))
     yield from groups
     # What a lemma leaves open may be within reach of the lemmas that fit that.
     for first, needed in list(ctx.session.wanted.items())[:_MAX_TOGETHER]:
-        helpers = [lemma for lemma in fitting_lemmas(ctx.library, *needed, setting=setting) if lemma is not first]
+        helpers = [lemma for lemma in fitting_lemmas(ctx.library, *needed, facts=facts) if lemma is not first]
         if helpers and first in found:
             yield tuple(Citation(lemma, guessed=True) for lemma in (first, *helpers[:_MAX_TOGETHER]))

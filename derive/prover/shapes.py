@@ -68,6 +68,14 @@ def is_comparison(formula: Term) -> bool:
     return formula.op in RELATIONS and formula.args[0].sort is REAL
 
 
+def comparisons_in(formula: Term) -> list[Term]:
+    """Those that a formula states or offers as alternatives."""
+    if formula.op in CONNECTIVES:
+        parts = formula.args[1:] if formula.op == "implies" else formula.args
+        return [comparison for part in parts for comparison in comparisons_in(part)]
+    return [formula] if is_comparison(formula) else []
+
+
 def split_factors(factors: Factors, moving: frozenset[Term]) -> tuple[Factors, Factors]:
     """Those that mention no moving variable, and the others. An exponential is split in two."""
     still: list[tuple[Term, int]] = []

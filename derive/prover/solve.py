@@ -15,6 +15,7 @@ from derive.prover.context import QUICK, Context
 from derive.prover.gather import gather
 from derive.prover.ground import ground, scalar_problem
 from derive.prover.integrability import integrable
+from derive.prover.proxies import subgaussian
 from derive.prover.scalar.prove import prove_scalar
 from derive.prover.shapes import BINDERS, OPAQUE, is_compound, operators
 from derive.prover.simplify import simplify
@@ -68,6 +69,8 @@ def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield "integrability", integrable
     else:
         yield "", backward
+    if goal.op == "subgaussian":
+        yield "", subgaussian
     if goal.op == "bounded_above":
         yield "boundedness", bounded_above
     yield "logic", connectives.find_witness
