@@ -50,7 +50,7 @@ def _verdict(
         clock.stage("the prover", lambda: engines.prove(statement), 0.65 if models else 0.9) or Attempt()
     )
     if attempt.theorem or not models:
-        return conclude(statement, attempt), attempt
+        return conclude(engines, statement, attempt), attempt
     evidence: Counterexample | Sampling | None = clock.stage(
         "the search for a counterexample", lambda: find_counterexample(statement, engines.holds, "full"), 0.7
     ) or clock.stage("sampling", lambda: sample(statement))
@@ -59,7 +59,7 @@ def _verdict(
     return StepReport("tested" if evidence else "unknown", sampling=evidence), attempt
 
 
-def conclude(statement: Statement, attempt: Attempt) -> StepReport:
+def conclude(engines: Engines, statement: Statement, attempt: Attempt) -> StepReport:
     """The kernel has the last word: the theorem must be the step, given what is listed as assumed."""
     theorem = attempt.theorem
     if theorem is None:
@@ -70,10 +70,14 @@ def conclude(statement: Statement, attempt: Attempt) -> StepReport:
     if attempt.assumed and attempt.contradictory:
         doubt = Diagnostic("warning", "the hypotheses rule out that all that it writes is finite")
         return StepReport("unknown", diagnostics=[doubt])
+    cited = [lemma for name in attempt.reasons if (lemma := engines.library.get(name))]
+    # What the prover applies as routine is bookkeeping, unless the step is nothing more.
+    reasons = [lemma for lemma in cited if lemma.automatic in (None, "never")] or cited
     return StepReport(
         "proved",
         method=attempt.method,
-        reasons=list(attempt.reasons),
+        reasons=[lemma.name for lemma in reasons],
+        descriptions={lemma.name: lemma.description for lemma in reasons},
         side_conditions=[show(condition, statement.variables) for condition in attempt.side_conditions],
         assumed=[show(formula, statement.variables) for formula in attempt.assumed],
         cites=dict(sorted(theorem.cites)),

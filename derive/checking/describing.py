@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from derive.checking.step_report import StepReport
 from derive.report import Counterexample, LineReport, Sampling
 
+_MOST_REASONS = 5
 NO_MODEL = "no model of the hypotheses was found, so this may hold only vacuously"
 
 
@@ -39,7 +40,15 @@ def describe_step(report: StepReport) -> Iterator[str]:
         yield f"minimum {report.value}, at {report.over} = {report.choice}"
     elif report.value:
         yield f"infimum {report.value}, in the limit"
-    yield from describe_line(report.as_line(notes=False))
+    line = report.as_line(notes=False)
+    if report.descriptions:
+        named = [
+            f"{name.removeprefix('lib.')}: {text}".rstrip(": ") for name, text in report.descriptions.items()
+        ]
+        more = [f"and {len(named) - _MOST_REASONS} more"] if len(named) > _MOST_REASONS else []
+        yield "\n".join([f"by {report.method or 'a routine step'}, with", *named[:_MOST_REASONS], *more])
+        line.method, line.reasons = "", []
+    yield from describe_line(line)
     if report.assumed:
         yield f"taken to be finite: {quoted(report.assumed)}"
     if report.has_model is False:

@@ -10,6 +10,7 @@ from derive.checking.step_report import StepReport
 from derive.checking.worker import Clock
 from derive.prover.analysis.optimize import minimize
 from derive.report import Diagnostic
+from derive.terms.build import conjuncts
 from derive.terms.reify import show
 from derive.terms.statement import Statement
 from derive.terms.term import Term
@@ -24,11 +25,13 @@ def find_minimum(
         return StepReport("error", diagnostics=[contradiction])
     minimum = clock.stage("the search", lambda: minimize(statement, expression, over, engines.library), 0.5)
     attempt = minimum and clock.stage("the prover", lambda: engines.prove(minimum.statement))
-    report = conclude(minimum.statement, attempt) if minimum and attempt else StepReport("unknown")
+    report = conclude(engines, minimum.statement, attempt) if minimum and attempt else StepReport("unknown")
     report.has_model = has_model
     if minimum:
         shown = partial(show, variables=statement.variables)
-        report.claim, report.value = shown(minimum.statement.claim), shown(minimum.value)
+        *attainment, infimum = conjuncts(minimum.statement.claim)
+        report.claim, report.value = shown(infimum), shown(minimum.value)
+        report.side_conditions = list(map(shown, attainment))
         report.choice = shown(minimum.point) if minimum.attained and minimum.point else None
         report.given = [shown(given.formula) for given in minimum.statement.hypotheses if not given.implicit]
     if report.verdict != "proved":

@@ -21,6 +21,7 @@ class StepReport:
     value: str | None = None
     method: str = ""
     reasons: list[str] = field(default_factory=list)
+    descriptions: dict[str, str] = field(default_factory=dict)  # of the reasons
     side_conditions: list[str] = field(default_factory=list)
     assumed: list[str] = field(default_factory=list)  # what was taken to be finite
     needs: list[str] = field(default_factory=list)

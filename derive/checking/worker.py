@@ -84,20 +84,21 @@ def _cap_memory() -> None:
             resource.setrlimit(resource.RLIMIT_AS, (WORKER_BYTES, hard))
 
 
-def _is_worn() -> bool:
-    """Terms are never freed, so a worker that has grown is replaced before it meets its cap."""
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return peak > WORKER_BYTES // 4
+def _peak_bytes() -> int:
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def serve(channel: int, lifeline: int) -> NoReturn:
     _die_with_parent(lifeline)
     _cap_memory()
     sys.setrecursionlimit(RECURSION_DEPTH)
-    gc.set_threshold(200_000, 20, 100)  # terms live for good: collecting often only costs time
+    gc.set_threshold(200_000, 50, 100)  # terms live for good: collecting often only costs time
+    # Terms are never freed, so a worker that has grown is replaced before it meets its cap.
+    worn = _peak_bytes() + WORKER_BYTES // 4
     parent = Connection(channel)
     with suppress(Exception):  # a fault here recurs in the job, which reports it
         import_module("derive.checking.engines")
+    gc.freeze()
     while True:
         try:
             job = parent.recv()
@@ -107,7 +108,7 @@ def serve(channel: int, lifeline: int) -> NoReturn:
             started = time.monotonic()
             clock = Clock(job.seconds, lambda value: parent.send(("announced", value)))
             value = function(clock, engines, *job.arguments)
-            parent.send(("finished", (value, time.monotonic() - started, _is_worn())))
+            parent.send(("finished", (value, time.monotonic() - started, _peak_bytes() > worn)))
         except (EOFError, ConnectionError):
             os._exit(0)
         except Exception as error:

@@ -134,21 +134,16 @@ def test_a_library_file_sees_only_its_imports(write, own_library):
     assert verdicts(near, far) == {"lib.near": "proved", "lib.far": "error"}
 
 
-HARD = "{keyword} {name}\n  let {x}: random\n  given E[{x}^3] >= 1\n  claim E[{x}^3] >= 7\n{more}"
+def test_search_is_offered_neither_an_exercises_twin_nor_what_it_must_do_without(write, own_library):
+    write("installed/a.proof", result("square", x="y") + result("weaker", more="given x < 9"))
 
+    def offered(keyword, **parts):
+        sheet = loading.Loader().load(write("s.proof", result("mine", keyword, **parts)))
+        return list(sheet.citable(sheet.contents.entries[0]))
 
-def test_search_closes_no_exercise_by_its_twin_or_by_what_it_must_do_without(write, own_library):
-    write("installed/a.proof", HARD.format(keyword="axiom", name="cube", x="X", more=""))
-
-    def check(keyword, more):
-        path = write("s.proof", HARD.format(keyword=keyword, name="mine", x="Y", more=more))
-        return derive.check(path, counterexamples=False)[0].verdict
-
-    assert check("exercise", "proof\n  conclude by cube\nqed") == "proved"
-    assert check("theorem", "proof\nqed") == "proved"
-    assert check("exercise", "proof\nqed") == "unknown"
-    assert check("theorem", "  without cube\nproof\n  conclude by cube\nqed") == "error"
-    assert check("theorem", "  without cube\nproof\nqed") == "unknown"
+    assert offered("theorem") == ["lib.square", "lib.weaker"]
+    assert offered("exercise") == offered("theorem", more="without square") == ["lib.weaker"]
+    assert offered("exercise", proof="conclude by square") == ["lib.square", "lib.weaker"]
 
 
 def test_to_do_without_a_result_bars_what_it_restates_and_what_rests_on_it(write, own_library):
@@ -222,4 +217,6 @@ def test_marking_holds_a_submission_to_the_sheets_route_and_bars_the_librarys_tw
 
     assert mark("x^2 > x by tool")
     assert "must use" in messages(mark("x^2 > x"))
-    assert "without `lib.twin`" in messages(mark("x^2 > x by twin\n  x^2 > x by tool"))
+    assert "without `lib.twin`" in messages(
+        mark("x^2 > x by tool\n  have for y: real if y > 1: y^2 > y by twin")
+    )
