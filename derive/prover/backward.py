@@ -33,7 +33,8 @@ def _needs(lemma: Lemma) -> frozenset[str]:
 def _candidates(ctx: Context, goal: Term) -> Iterator[Rule]:
     if goal.op in OPAQUE:
         yield from reversed(ctx.knowledge.rules.values())
-    for lemma in ctx.library.marked("rule"):
+    costly = goal.op == "subgaussian" and (ctx.depth == QUICK or any(c.guessed for c in ctx.citations))
+    for lemma in () if costly else ctx.library.marked("rule"):
         if _needs(lemma) <= operators(goal):
             yield from rules_of(claim_of(lemma))
 

@@ -13,9 +13,9 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import CAREFUL, ROUTINE, Citation, Context
 from derive.prover.instances import Chooser, targets_of
 from derive.prover.library import Lemma
-from derive.prover.logic import detach
-from derive.prover.matching import EMPTY, Binding, unknowns
-from derive.prover.proxies import proxy_values
+from derive.prover.logic import detach, restated
+from derive.prover.matching import EMPTY, Binding, is_degenerate, resolve, unknowns
+from derive.prover.proxies import proxy_values, subgaussian
 from derive.prover.rules import binding_for, claim_of, ground_fact, instantiated, schema
 from derive.prover.shapes import OPAQUE, is_plain
 from derive.prover.simplify import simple_form
@@ -57,7 +57,10 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
 
 def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
     proof = ctx.quick(premise)
-    if proof is None and premise.op not in ("integer", "finite") and (ctx.citations or premise.op not in _BOOKKEEPING):
+    if proof is None and citation.guessed and premise.op == "subgaussian":
+        proof = subgaussian(ctx, normalize(premise))
+        proof = proof and restated(proof, premise)
+    elif proof is None and premise.op not in ("integer", "finite") and (ctx.citations or premise.op not in _BOOKKEEPING):
         proof = ctx.prove(premise)
     if proof is None and citation.guessed:
         ctx.session.wanted.setdefault(citation.source, []).append(premise)
@@ -79,6 +82,29 @@ def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]
             yield instance
 
 
+def _in_shared_setting(ctx: Context, whole: Theorem, start: Binding) -> Binding | None:
+    """For an earlier part of the same exercise: each variable in scope stands for itself."""
+    in_scope = {variable.data: variable for variable in ctx.knowledge.variables}
+    binding: Binding | None = start
+    for unknown in unknowns(resolve(whole.conclusion.args[0], start)):
+        if binding and unknown.data[1:] in in_scope:
+            binding = binding.with_value(unknown, in_scope[unknown.data[1:]])
+    settled = [p for p in conjuncts(resolve(whole.conclusion.args[0], binding)) if not unknowns(p)] if binding else []
+    return binding if settled and all(map(ctx.recall, settled)) else None
+
+
+def _lemma_instances(chooser: Chooser, lemma: Lemma, start: Binding) -> Iterator[Theorem]:
+    whole = schema(lemma)
+    yield instantiated(whole, start)
+    own = {unknown.data for unknown in unknowns(whole.conclusion)}
+    for rule in chooser.ctx.rules(claim_of(lemma)):
+        for binding in islice(chooser.bindings(rule, start, whole.conclusion), _MAX_INSTANCES):
+            if chooser.cited or not is_degenerate(binding):
+                yield instantiated(whole, Binding(binding.sorts, tuple(v for v in binding.values if v[0] in own)))
+                if len(binding.values) > len(own):
+                    yield instantiated(rule.theorem, binding)
+
+
 def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
     ctx, source = chooser.ctx, citation.source
     if isinstance(source, Lemma):
@@ -86,14 +112,10 @@ def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
         start, whole = binding_for(source, values), schema(source)
         if start is None:
             return
-        if not unknowns(instantiated(whole, start).conclusion):
-            yield instantiated(whole, start)
-        own = {unknown.data for unknown in unknowns(whole.conclusion)}
-        for rule in ctx.rules(claim_of(source)):
-            for binding in islice(chooser.bindings(rule, start, whole.conclusion), _MAX_INSTANCES):
-                yield instantiated(whole, Binding(binding.sorts, tuple(v for v in binding.values if v[0] in own)))
-                if len(binding.values) > len(own):
-                    yield instantiated(rule.theorem, binding)
+        shared = None if source.name.startswith("lib.") else _in_shared_setting(ctx, whole, start)
+        starts = [start] if shared is None else [shared, start] if ctx.depth >= CAREFUL else [shared]
+        for each in starts:
+            yield from _lemma_instances(chooser, source, each)
         return
     for rule in ctx.rules(source):
         if ground_fact(rule) or (rule.conclusion.op in OPAQUE and rule.conclusion.op in _BOOKKEEPING):

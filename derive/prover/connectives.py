@@ -30,7 +30,7 @@ from derive.prover.shapes import (
 )
 from derive.terms.build import FALSE, ONE, ZERO, conj, conjuncts, eq, everything, implies, le, neg, negate
 from derive.terms.sorts import BOOL, REAL
-from derive.terms.term import Term, apply, var
+from derive.terms.term import Term, apply, op, var
 
 _MAX_WITNESSES = 10
 
@@ -76,13 +76,18 @@ def find_witness(ctx: Context, goal: Term) -> Theorem | None:
     if goal.op != "any":
         return None
     for value in islice(dict.fromkeys(_witnesses(ctx, goal)), _MAX_WITNESSES):
-        if proof := ctx.prove(conj(*(apply(part, value) for part in goal.args))):
+        wanted = conj(*(apply(part, value) for part in goal.args))
+        if normalize(wanted) is not FALSE and (proof := ctx.prove(wanted)):
             return kernel.witness(goal, value, proof)
     return None
 
 
 def _witnesses(ctx: Context, goal: Term) -> Iterator[Term]:
     domain, fn = goal.args
+    if domain.op in ("range", "from") and fn is everything(REAL):
+        yield domain.args[0]
+        yield from (value for value in ctx.knowledge.fixed if value.sort is REAL and ctx.recall(op("integer", value)))
+        return
     unknown = var("?witness", fn.sort.args[0])
     wanted = normalize(conj(apply(fn, unknown), apply(domain, unknown)))
     yield from _uniform_bound(ctx, normalize(apply(fn, unknown)), unknown, frozenset())

@@ -256,7 +256,7 @@ class Context:
             own = frozenset(conjuncts(witness.formula))
             if witness.variable not in theorem.conclusion.free:
                 about = {h for h in theorem.hypotheses if witness.variable in h.free}
-                if about and about <= own:
+                if about <= own and not own.isdisjoint(theorem.hypotheses):
                     theorem = kernel.choose(witness.existence, witness.variable, theorem)
         return theorem
 

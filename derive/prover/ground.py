@@ -11,6 +11,7 @@ from derive.prover.comparisons import comparisons, lifted_bounds
 from derive.prover.context import CAREFUL, QUICK, Context
 from derive.prover.logic import assume
 from derive.prover.premises import distinct, premises_for
+from derive.prover.proxies import moment_bounds
 from derive.prover.scalar.facts import elementary_facts
 from derive.prover.shapes import all_atoms, outer_atoms
 from derive.prover.simplify import simplified, simplify
@@ -28,6 +29,7 @@ def ground(ctx: Context, goal: Term) -> Theorem | None:
         if equation:
             premises = premises_for(ctx, goal, simple)
         if ctx.depth >= CAREFUL:
+            premises += moment_bounds(ctx, goal)
             sure = [premise for premise in premises if ctx.admits(premise)]
             guesses = [*lifted_bounds(ctx, goal, simple), *comparisons(ctx, goal, simple, sure)]
             premises += [assume(guess) for guess in dict.fromkeys(guesses) if guess not in (goal, simple)]

@@ -86,6 +86,12 @@ def unknowns(term: Term) -> tuple[Term, ...]:
     return tuple(sorted(filter(is_unknown, term.free), key=lambda variable: variable.data))
 
 
+def is_degenerate(binding: Binding) -> bool:
+    """Whether a random variable was matched with a constant, which fits anything and says nothing."""
+    random = (value for _, value in binding.values if value.op == "lam" and value.sort.args[0].is_variable)
+    return any(not value.args[0].loose and value.args[0].op != "true" for value in random)
+
+
 def is_flexible(term: Term) -> bool:
     return is_unknown(spine(term)[0])
 
@@ -177,10 +183,11 @@ class _Matcher:
         remainder = monomials(normalize(sub(target, polynomial(m for m, flag in is_open if not flag))))
         pending = sorted((m for m, flag in is_open if flag), key=lambda m: -len(self.moving(m[1])))
         rigid = [a for _, factors in pending for a, _ in factors if unknowns(a) and not _is_free_factor(a)]
-        if rigid:
-            atom = max(rigid, key=lambda a: a.size)
-            for other in dict.fromkeys(a for _, factors in remainder for a, _ in factors if a.op == atom.op):
-                yield [(atom, other)]
+        present = dict.fromkeys(atom for _, factors in remainder for atom, _ in factors)
+        for atom in sorted(rigid, key=lambda a: (-len(self.moving(((a, 1),))), -a.size)):
+            if others := [other for other in present if other.op == atom.op]:
+                yield from ([(atom, other)] for other in others)
+                break
         for coefficient, factors in pending:
             if not any(atom in rigid for atom, _ in factors):
                 rivals = sum(self.moving(m[1]) == self.moving(factors) for m in pending) > 1

@@ -52,6 +52,10 @@ def _premises(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
     found = focus + _closed_rules(ctx, goals) + _instances(ctx, goals[0], targets_of(*formulas))
     formulas += [theorem.conclusion for theorem in found]
     facts = _relevant(ctx, formulas)
+    if goals[0] is FALSE:
+        facts = [fact for formula, fact in ctx.knowledge.facts.items() if is_plain(formula)][-_MAX_FACTS:]
+        facts += _relevant(ctx, [p for p in ctx.knowledge.facts if p.op in ("not", "or")])
+        return distinct(facts + found + _instances(ctx, FALSE, targets_of(*(f.conclusion for f in facts[-8:]))))
     if ctx.depth > QUICK:
         seen = set(targets_of(*goals, *(fact.conclusion for fact in focus)))
         formulas += [fact.conclusion for fact in facts]

@@ -4,16 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.almost_sure import almost_surely
 from derive.prover.context import QUICK, ROUTINE, Context
 from derive.prover.instances import from_facts
-from derive.prover.logic import detach, restated
+from derive.prover.logic import detach, normalized, restated
 from derive.prover.matching import Binding, matches, unknowns
 from derive.prover.premises import premises_for
-from derive.prover.shapes import comparisons_in, margin, separate
-from derive.terms.build import ONE, ZERO, conj, le, mul, neg, sub
+from derive.prover.shapes import comparisons_in, margin, outer_atoms, separate
+from derive.terms.build import ONE, ZERO, conj, conjuncts, le, mul, neg, sub, unbind
 from derive.terms.term import Term, apply, lam, num, op, var
 
 Proxy = tuple[Term, Theorem]  # v, and subgaussian(X, v)
@@ -34,6 +35,20 @@ def proxy_values(ctx: Context, pattern: Term) -> Iterator[Binding]:
         if found := proxy(ctx, *pattern.args[:2]):
             ctx.remember(found[1])
             yield from matches(pattern.args[2], found[0])[:1]
+
+
+def moment_bounds(ctx: Context, goal: Term) -> Iterator[Theorem]:
+    """A bound on each mean of an exponential in the goal whose exponent has a proxy."""
+    for atom in outer_atoms(goal):
+        if atom.op == "E" and atom.args[1].op == "lam":
+            law = atom.args[0]
+            outcome, body = unbind(atom.args[1], law)
+            parts = separate(normalize(body), outcome)
+            exponent = lam(outcome, parts[0][1].args[0]) if len(parts) == 1 and parts[0][1].op == "exp" else None
+            found = exponent and proxy(ctx, law, exponent)
+            if exponent and found and (facts := ctx.use("subgaussian_mgf", found[1], law=law, X=exponent, v=found[0])):
+                *_, each = conjuncts(facts.conclusion)
+                yield normalized(kernel.specialize(kernel.collect(each, facts), ONE))
 
 
 def proxy(ctx: Context, law: Term, fn: Term) -> Proxy | None:
@@ -94,11 +109,13 @@ def _independent_sum(ctx: Context, law: Term, outcome: Term, body: Term) -> Theo
     domain = body.args[0]
     inner, index = ctx.fix(domain, body, outcome)
     summand = normalize(apply(body.args[1], index))
+    (weight, term), *others = separate(summand, outcome)
+    weight, summand = (ONE, summand) if others else (weight, term)
     found = outcome not in domain.free and proxy(inner, law, lam(outcome, summand))
     each = found and inner.generalize(index, domain, found[1])
     if not (found and each):
         return None
-    family = {"X": lam(index, lam(outcome, summand)), "a": lam(index, ONE), "v": lam(index, found[0])}
+    family = {"X": lam(index, lam(outcome, summand)), "a": lam(index, weight), "v": lam(index, found[0])}
     instance = ctx.instance("subgaussian_sum", law=law, n=domain.args[1], **family)
     return instance and detach(instance, ctx.routine, each)
 

@@ -10,7 +10,7 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.prover.context import Citation, Context
 from derive.prover.instances import may_match, triggers
 from derive.prover.library import Lemma, Library
-from derive.prover.matching import NEAR, matches, resolve
+from derive.prover.matching import NEAR, is_degenerate, matches, resolve, unknowns
 from derive.prover.rules import Rule, claim_of, rules_of
 from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_plain, margin, monomials, operators
 from derive.prover.simplify import simple_form
@@ -78,14 +78,17 @@ def _fit(rule: Rule, targets: list[Term], signs: dict[Term, int], known: Collect
         scores = []
         for target in targets:
             for binding in matches(trigger, target, NEAR)[:1] if may_match(trigger, target) else ():
+                if is_degenerate(binding):
+                    continue
                 found = missed = 0.0
                 for other in wanted:
                     instance = resolve(other, binding)
-                    fits = (t for t in (*targets, *known) if may_match(instance, t) and matches(instance, t))
+                    alike = (t for t in (*targets, *known) if t is not target and may_match(instance, t))
+                    fits = (not is_degenerate(more) for t in alike for more in matches(instance, t)[:1])
                     if other is trigger or any(fits):
                         found += _rigid_size(other) + (other is not trigger)
                     else:
-                        missed += _rigid_size(other) / 2
+                        missed += _rigid_size(other) * (2 if unknowns(instance) else 0.5)
                 opposite = _polarities(conclusion).get(trigger, 0) * signs.get(target, 0) < 0
                 scores.append(found * found / (found + missed) * (0.2 if opposite else 1))
         if scores:

@@ -67,10 +67,10 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
 def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
     if goal.op == "integrable":
         yield "integrability", integrable
-    else:
-        yield "", backward
-    if goal.op == "subgaussian":
+    elif goal.op == "subgaussian" and ctx.depth > QUICK:
         yield "", subgaussian
+    if goal.op != "integrable":
+        yield "", backward
     if goal.op == "bounded_above":
         yield "boundedness", bounded_above
     yield "logic", connectives.find_witness

@@ -13,9 +13,10 @@ from derive.kernel.oracles.polynomials import TooLarge, normalize
 from derive.kernel.statements import certify, closure
 from derive.kernel.theorem import Theorem
 from derive.prover import arithmetic
-from derive.prover.context import CAREFUL, ROUTINE, Context, OutOfSteps, Session
+from derive.prover.context import CAREFUL, QUICK, ROUTINE, Context, OutOfSteps, Session
 from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
+from derive.prover.logic import by_logic
 from derive.prover.search import guesses
 from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators
 from derive.prover.solve import solve
@@ -76,9 +77,14 @@ def _stages(ctx: Context, goal: Term) -> Iterator[tuple[int, Context]]:
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Tries a total formula with rising effort, each stage within its own budget."""
     try:
-        return next(filter(None, (_within(steps, stage, goal) for steps, stage in _stages(ctx, goal))), None)
+        for number, (steps, stage) in enumerate(_stages(ctx, goal)):
+            if theorem := _within(steps, stage, goal):
+                return theorem
+            if number == 0 and (absurd := _within(_GUESS_STEPS, ctx.at(QUICK), FALSE)):
+                return by_logic(goal, absurd)
     except TooLarge:
-        return None
+        pass
+    return None
 
 
 def establish(ctx: Context, formula: Term) -> Attempt:
