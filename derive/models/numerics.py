@@ -59,12 +59,6 @@ def _look(statement: Statement, draft: Draft) -> tuple[bool | None, Number | Non
         return truth or None, numbers.ZERO
 
 
-def seems_to_hold(statement: Statement, model: Draft) -> bool | None:
-    """The claim in floats, with infinite quantifiers sampled: for a trial that is left undecided."""
-    found = attempt(partial(_look, statement, model), _STEPS_PER_POINT)
-    return found and found[0]
-
-
 def _is_estimated(node: Term) -> bool:
     over_reals = (
         node.op in ("sup", "inf") and node.args[0].sort.args[0] is REAL and node.args[0].op != "range"

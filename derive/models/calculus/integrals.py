@@ -26,7 +26,7 @@ from derive.models.numbers import (
     finite,
     less,
 )
-from derive.models.values import Binder, Closure, Function, Span, World
+from derive.models.values import Binder, Closure, Function, Points, Span, World
 from derive.terms.term import Term
 
 DEGREE = 10
@@ -223,6 +223,10 @@ def integral(span: Span, body: Function) -> Number | None:
 
 
 def _over_set(domain: Function, body: Function) -> Number | None:
+    if isinstance(domain, Points):
+        for point in domain.points:
+            body(point)  # it must be defined even on a null set
+        return ZERO
     span = domains.region(domain)
     is_everything = isinstance(domain, Closure) and domain.body.op == "true"
     if not isinstance(span, Span) or span.whole or not (isinstance(domain, Span) or is_everything):

@@ -13,9 +13,20 @@ from derive.models.numbers import ONE, ZERO
 from derive.models.values import Value
 
 # alike: the members of a family are copies. extreme: values sit at their bounds.
-# twins: different variables are copies.
+# twins: different variables are copies. sparse: most entries are zero.
 # disjoint: each random variable stands out at one outcome of its own, and one heavy outcome is left.
-_PATTERNS = ("", "", "", "alike", "extreme", "extreme", "alike extreme", "disjoint extreme", "twins")
+_PATTERNS = (
+    "",
+    "",
+    "",
+    "alike",
+    "extreme",
+    "extreme",
+    "alike extreme",
+    "disjoint extreme",
+    "twins",
+    "sparse",
+)
 _HEAVY = (1, 1, 2, 3, 7, 8, 17, 97)
 
 
@@ -31,6 +42,8 @@ class Habit:
     def first_value(self, cell: Cell) -> Value:
         if OTHER in cell.path and cell.kind in ("real", "truth") and self.rng.random() < 0.7:
             return ZERO if cell.kind == "real" else False
+        if self.pattern == "sparse" and cell.path and cell.kind in ("real", "factor"):
+            return ZERO if self.rng.random() < 0.75 else self.draw(cell)
         if self.pattern == "twins" and cell.path:
             return self.originals.setdefault((cell.path, cell.kind), self.draw(cell))
         if not cell.path or not self.pattern or cell.kind not in ("real", "truth", "weight", "size"):
