@@ -18,9 +18,11 @@ from derive.terms.reify import show
 from derive.terms.statement import Statement
 
 
-def decide(clock: Clock, engines: Engines, statement: Statement, models: bool, plot: bool) -> StepReport:
+def decide(
+    clock: Clock, engines: Engines, statement: Statement, models: bool, plot: bool, prover: bool = True
+) -> StepReport:
     drawn = clock.stage("plotting", lambda: curves(statement), 0.2) if plot else None
-    report, attempt = _verdict(clock, engines, statement, models)
+    report, attempt = _verdict(clock, engines, statement, models, prover)
     report.curves, needs = drawn, attempt.needs
     if report.verdict in ("unknown", "tested"):
         report.needs = [show(need, statement.variables) for need in needs if need is not statement.claim]
@@ -35,20 +37,19 @@ def decide(clock: Clock, engines: Engines, statement: Statement, models: bool, p
         report.has_model, contradiction = engines.examine_hypotheses(clock, statement, models)
         if contradiction:
             return StepReport("error", diagnostics=[contradiction])
-    elif models:
+    elif models and prover:
         repair = clock.stage("repair", lambda: missing_hypothesis(engines, statement, needs), 0.3)
         report.missing_hypothesis = show(repair, statement.variables) if repair else None
     return report
 
 
 def _verdict(
-    clock: Clock, engines: Engines, statement: Statement, models: bool
+    clock: Clock, engines: Engines, statement: Statement, models: bool, prover: bool
 ) -> tuple[StepReport, Attempt]:
     if models and (found := clock.stage("the first search", lambda: find_counterexample(statement), 0.2)):
         return StepReport("refuted", counterexample=found), Attempt()
-    attempt = (
-        clock.stage("the prover", lambda: engines.prove(statement), 0.65 if models else 0.9) or Attempt()
-    )
+    share = 0.65 if models else 0.9
+    attempt = (prover and clock.stage("the prover", lambda: engines.prove(statement), share)) or Attempt()
     if attempt.theorem or not models:
         return conclude(engines, statement, attempt), attempt
     evidence: Counterexample | Sampling | None = clock.stage(
@@ -70,6 +71,7 @@ def conclude(engines: Engines, statement: Statement, attempt: Attempt) -> StepRe
     if attempt.assumed and attempt.contradictory:
         doubt = Diagnostic("warning", "the hypotheses rule out that all that it writes is finite")
         return StepReport("unknown", diagnostics=[doubt])
+    discharged = [condition for condition in attempt.side_conditions if condition not in attempt.assumed]
     cited = [lemma for name in attempt.reasons if (lemma := engines.library.get(name))]
     # What the prover applies as routine is bookkeeping, unless the step is nothing more.
     reasons = [lemma for lemma in cited if lemma.automatic in (None, "never")] or cited
@@ -78,7 +80,7 @@ def conclude(engines: Engines, statement: Statement, attempt: Attempt) -> StepRe
         method=attempt.method,
         reasons=[lemma.name for lemma in reasons],
         descriptions={lemma.name: lemma.description for lemma in reasons},
-        side_conditions=[show(condition, statement.variables) for condition in attempt.side_conditions],
+        side_conditions=[show(condition, statement.variables) for condition in discharged],
         assumed=[show(formula, statement.variables) for formula in attempt.assumed],
         cites=dict(sorted(theorem.cites)),
         oracles=sorted(theorem.oracles),

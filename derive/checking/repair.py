@@ -5,76 +5,95 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import combinations
+from typing import NamedTuple
 
 from derive.checking.engines import Engines
 from derive.models.search import find_counterexample, find_model
-from derive.terms.build import ONE, ZERO, bind, conj, eq, le, lt, ne
+from derive.terms.build import ONE, TRUE, ZERO, bind, conj, conjuncts, eq, le, lt, ne
 from derive.terms.sorts import REAL, function
 from derive.terms.statement import AMBIENT_LAW, OUTCOME, Hypothesis, Statement, Variable
 from derive.terms.term import Term, apply, lam, num, op, var
 
 _MOST_CANDIDATES = 40
-_MOST_PROOFS = 3
+_MOST_PROOFS = 2
+_MODEL_STEPS = 10_000
 _OUTCOME, _INDEX = var("outcome!repair", OUTCOME), var("i!repair")
-_SIGNS: tuple[Callable[[Term], Term], ...] = (
-    lambda x: ne(x, ZERO),
-    lambda x: le(ZERO, x),
-    lambda x: lt(ZERO, x),
-    lambda x: le(ONE, x),
-    lambda x: le(x, ONE),
-    lambda x: le(x, ZERO),
+Condition = Callable[[Term], Term]
+_SIGNS: tuple[tuple[Condition, Condition], ...] = (
+    (lambda x: ne(x, ZERO), lambda x: ne(x, ZERO)),
+    (lambda x: le(ZERO, x), lambda x: lt(ZERO, x)),
+    (lambda x: lt(ZERO, x), lambda x: lt(ZERO, x)),
+    (lambda x: le(ONE, x), lambda x: lt(ONE, x)),
+    (lambda x: le(x, ONE), lambda x: conj(lt(x, ONE), ne(x, ZERO))),
+    (lambda x: le(x, ZERO), lambda x: lt(x, ZERO)),
 )
 
 
+class _Candidate(NamedTuple):
+    """`room` must have a model too: `N <= 1` beside `N >= 1` would prove much, and help no one."""
+
+    hypothesis: Term
+    room: Term = TRUE
+
+
 def missing_hypothesis(engines: Engines, statement: Statement, needs: Sequence[Term] = ()) -> Term | None:
-    """It must leave the hypotheses a model, so it never proves the step by contradicting them."""
     proofs = 0
-    for candidate in _candidates(statement, needs):
-        stronger = replace(statement, hypotheses=(*statement.hypotheses, Hypothesis(candidate)))
-        if find_counterexample(stronger, engines.holds, "quick") or not find_model(stronger):
+    for hypothesis, room in _candidates(statement, needs):
+        stronger = _given(statement, hypothesis)
+        if find_counterexample(stronger) or not find_model(_given(stronger, room), _MODEL_STEPS):
             continue
         if engines.prove(stronger).theorem:
-            return candidate
+            return hypothesis
         if (proofs := proofs + 1) == _MOST_PROOFS:
             break
     return None
 
 
-def _candidates(statement: Statement, needs: Sequence[Term]) -> list[Term]:
+def _given(statement: Statement, formula: Term) -> Statement:
+    return replace(statement, hypotheses=(*statement.hypotheses, Hypothesis(formula)))
+
+
+def _candidates(statement: Statement, needs: Sequence[Term]) -> list[_Candidate]:
     """Weaker ones come first."""
     declared = {variable.term for variable in statement.variables}
     numbers = [v for v in statement.variables if v.kind in ("real", "int", "nat") and "!" not in v.term.data]
     numbers.sort(key=lambda variable: variable.term not in statement.claim.free)
-    found = [conj(*needs)] if needs and conj(*needs).free <= declared else []
+    found = [_Candidate(conj(*needs))] if needs and conj(*needs).free <= declared else []
     found += _probabilistic([variable for variable in numbers if variable.random])
-    found += [_everywhere(variable, sign) for variable in numbers for sign in _SIGNS]
+    found += [
+        _Candidate(_everywhere(v, sign), _everywhere(v, room)) for v in numbers for sign, room in _SIGNS
+    ]
     for variable in numbers:
         if variable.term.sort is function(REAL, REAL) and variable.domains[0].op not in ("range", "from"):
-            found += [op(shape, variable.term) for shape in ("convex", "concave", "increasing")]
-    known = {statement.claim, *(hypothesis.formula for hypothesis in statement.hypotheses)}
-    return [candidate for candidate in dict.fromkeys(found) if candidate not in known][:_MOST_CANDIDATES]
+            found += [_Candidate(op(shape, variable.term)) for shape in ("convex", "concave", "increasing")]
+    known = {statement.claim, *(part for given in statement.hypotheses for part in conjuncts(given.formula))}
+    return [candidate for candidate in found if candidate.hypothesis not in known][:_MOST_CANDIDATES]
 
 
-def _probabilistic(variables: Sequence[Variable]) -> Iterator[Term]:
+def _probabilistic(variables: Sequence[Variable]) -> Iterator[_Candidate]:
     singles = [variable.term for variable in variables if not variable.domains]
     for first, second in combinations(singles, 2):
         pair = op("ite", eq(_INDEX, ONE), apply(first, _OUTCOME), apply(second, _OUTCOME))
-        yield op("independent", AMBIENT_LAW, op("range", ONE, num(2)), lam(_INDEX, lam(_OUTCOME, pair)))
+        family = lam(_INDEX, lam(_OUTCOME, pair))
+        yield _Candidate(op("independent", AMBIENT_LAW, op("range", ONE, num(2)), family))
     for variable in variables:
         if len(variable.domains) == 1 and variable.domains[0].op in ("range", "from"):
-            yield op("independent", AMBIENT_LAW, variable.domains[0], variable.term)
+            yield _Candidate(op("independent", AMBIENT_LAW, variable.domains[0], variable.term))
     for variable in variables:
-        yield _each_member(variable, lambda member: eq(op("E", AMBIENT_LAW, member), ZERO))
+        centred = _each_member(variable, lambda member: eq(op("E", AMBIENT_LAW, member), ZERO))
+        yield _Candidate(
+            centred, _each_member(variable, lambda member: lt(ZERO, op("Var", AMBIENT_LAW, member)))
+        )
 
 
-def _everywhere(variable: Variable, condition: Callable[[Term], Term]) -> Term:
+def _everywhere(variable: Variable, condition: Condition) -> Term:
     if not variable.random:
         return _each_member(variable, condition)
     body = _each_member(variable, lambda member: condition(apply(member, _OUTCOME)))
     return bind("ae", AMBIENT_LAW, _OUTCOME, body)
 
 
-def _each_member(variable: Variable, condition: Callable[[Term], Term]) -> Term:
+def _each_member(variable: Variable, condition: Condition) -> Term:
     indices = [var(f"i!repair{place}", domain.sort.args[0]) for place, domain in enumerate(variable.domains)]
     formula = condition(apply(variable.term, *indices))
     for index, domain in reversed(list(zip(indices, variable.domains, strict=True))):

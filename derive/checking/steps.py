@@ -92,7 +92,8 @@ class StepChecker:
             for place, step in enumerate(steps):
                 report, statement = _read(step) if isinstance(step, Step) else (step, None)
                 if statement:
-                    workers.submit((place, report), self._decision(statement, plot))
+                    job = self._decision(statement, plot)
+                    workers.submit((place, report, job), job)
                 else:
                     finished[place] = report
             outcomes = workers.outcomes()
@@ -102,15 +103,16 @@ class StepChecker:
                     given += 1
                 if (answer := next(outcomes, None)) is None:
                     return
-                (place, read), outcome = answer
-                report = self._linked(outcome)
+                (place, read, job), outcome = answer
+                report = self._linked(_without_the_prover(job, outcome))
                 seconds = read.seconds + report.seconds
                 finished[place] = replace(
                     report, id=read.id, claim=read.claim, given=read.given, seconds=seconds
                 )
 
     def check_line(self, statement: Statement, span: Span) -> LineReport:
-        return self._linked(run(self._decision(statement, plot=False))).as_line(span)
+        job = self._decision(statement, plot=False)
+        return self._linked(_without_the_prover(job, run(job))).as_line(span)
 
     def optimize(self, step: Step, over: str) -> StepReport:
         """The step's claim is the expression to minimise."""
@@ -144,7 +146,7 @@ class StepChecker:
     def _linked(self, outcome: Outcome) -> StepReport:
         report: StepReport = outcome.value or StepReport("unknown")
         report.seconds = outcome.seconds
-        if outcome.failure and report.verdict == "unknown":
+        if outcome.failure and report.verdict in ("unknown", "tested"):
             report.diagnostics.append(Diagnostic("warning", outcome.failure))
         if report.cites:
             unit = Unit("theorem", "", report.verdict, report.cites, tuple(report.oracles))
@@ -155,6 +157,14 @@ class StepChecker:
                 report.counterexample = None
                 report.diagnostics.append(Diagnostic("warning", linked.fault))
         return report
+
+
+def _without_the_prover(job: Job, outcome: Outcome) -> Outcome:
+    """A solver that crashes takes its worker along. The time left still goes to counterexamples."""
+    if outcome.value or outcome.seconds >= job.seconds:
+        return outcome
+    again = run(replace(job, arguments=(*job.arguments, False), seconds=job.seconds - outcome.seconds))
+    return Outcome(again.value, outcome.failure, outcome.seconds + again.seconds)
 
 
 def _read(step: Step) -> tuple[StepReport, Statement | None]:

@@ -159,7 +159,7 @@ class Pool:
         try:
             kind, value = running.worker.connection.recv()
         except (EOFError, OSError):
-            return self._abandon(running, "the worker process died, perhaps for lack of memory")
+            return self._abandon(running, "a solver crashed or ran out of memory")
         if kind == "started":
             running.since, running.allowed = time.monotonic(), running.job.seconds + GRACE_SECONDS
         elif kind == "announced":

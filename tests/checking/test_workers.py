@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from derive.checking.steps import _without_the_prover
 from derive.checking.workers import Job, run
 
 HERE = str(Path(__file__).parent)
@@ -91,3 +92,14 @@ def test_no_worker_outlives_a_script_without_a_main_guard(tmp_path, ending):
         parent.send_signal(ending)
     assert started
     assert eventually(lambda: not is_running(int(mark.read_text())))
+
+
+def crash_in_the_prover(clock, engines, prover=True):
+    if prover:
+        os.kill(os.getpid(), signal.SIGKILL)
+    return "searched"
+
+
+def test_after_a_crash_the_search_for_counterexamples_still_runs():
+    outcome = _without_the_prover(crashing := job(crash_in_the_prover), run(crashing))
+    assert outcome.value == "searched" and "crashed" in outcome.failure
