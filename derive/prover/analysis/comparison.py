@@ -34,7 +34,7 @@ def has_integral(ctx: Context, goal: Term) -> Theorem | None:
 
     def find() -> Theorem | None:
         domain, fn = goal.args
-        for method in (_by_value, _by_linearity, _by_restriction, _by_domination):
+        for method in (_by_value, _by_continuity, _by_linearity, _by_restriction, _by_domination):
             if method(ctx, domain, fn) and (theorem := ctx.recall(goal)):
                 return theorem
         return None
@@ -44,6 +44,12 @@ def has_integral(ctx: Context, goal: Term) -> Theorem | None:
 
 def _by_value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
     return integral_value(ctx, op("integral", domain, fn))
+
+
+def _by_continuity(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
+    if domain.op != "between":
+        return None
+    return use_proving(ctx, "integral_of_smooth", f=fn, a=domain.args[0], b=domain.args[1])
 
 
 def _by_linearity(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
@@ -74,7 +80,7 @@ def _by_domination(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
         below = inner.routine(le(op("abs", body), majorant))
         every = below and inner.generalize(x, domain, below)
         if every and ctx.prove(op("has_integral", domain, lam(x, majorant))):
-            return use_proving(ctx, "integral_dominated", every, S=domain, f=fn, g=lam(x, majorant))
+            return use_proving(ctx, "integral_of_dominated", every, S=domain, f=fn, g=lam(x, majorant))
     return None
 
 
@@ -83,7 +89,7 @@ def _majorants(inner: Context, x: Term, domain: Term, body: Term) -> Iterator[Te
     if domain.op == "between" and (size := bound(inner, body, x.free)):
         inner.remember(size.theorem)
         yield size.value
-    if body.op == "add":
+    if len(monomials(body)) != 1:
         return
     ((coefficient, factors),) = monomials(body)
     for kept in factors:

@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import collect
 from derive.prover.analysis import proposals
 from derive.prover.analysis.derivatives import derivative
 from derive.prover.analysis.limit_laws import Limit
 from derive.prover.analysis.tools import continued, equal, is_written_out, value_of
+from derive.prover.logic import arithmetic_law, detach
 from derive.prover.shapes import Factors, monomial, monomials, operators
 from derive.prover.simplify import simplify
 from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, mul, ne, neg, sub
-from derive.terms.term import Term, apply, num, op
+from derive.terms.term import Term, apply, num, op, var
 
 if TYPE_CHECKING:
     from derive.prover.analysis.limits import Limits
@@ -20,11 +22,12 @@ if TYPE_CHECKING:
 # How much harder a factor becomes to differentiate when it moves to the denominator.
 _AWKWARD = {"inv": 0, "exp": 0, "var": 1, "pow": 1, "sqrt": 1}
 _LOOSE_CONSTANT = num(1000)
+_P, _Q, _R, _U, _V = map(var, "pqruv")
 
 
 def of_sum(limits: Limits, body: Term) -> Limit | None:
     if limits.along.op != "to_infinity":
-        return _dominated(limits, body) or _elsewhere(limits, body)
+        return _dominated(limits, body) or elsewhere(limits, body)
     fraction = proposals.as_fraction(limits.inner, body)
     found = _quotient(limits, body, *fraction) if fraction and limits.x in fraction[1].free else None
     return found or _dominated(limits, body) or _by_rate(limits, body)
@@ -45,7 +48,7 @@ def of_product(limits: Limits, body: Term) -> Limit | None:
     if other is not ONE:
         return limits.tidy(limits.times(limits.of(other), limits.of(mul(small, large))))
     if limits.along.op != "to_infinity":
-        return _elsewhere(limits, body) or _by_reciprocal(limits, body)
+        return elsewhere(limits, body) or _by_reciprocal(limits, body)
     if "exp" in (atom.op for atom, _ in groups["zero"]) or _cost(groups["zero"]) < _cost(groups["infinite"]):
         small, large = large, small
     found = _quotient(limits, body, small, normalize(op("inv", large))) if not _loops(body) else None
@@ -116,16 +119,24 @@ def _lhopital(limits: Limits, top: Term, above: Limit | None, below: Limit) -> L
     related = equal(limits.inner, value_of(upper), mul(ratio.body, value_of(lower)))
     if related is None:
         return None
-    slopes = op("deriv", f, limits.x), op("deriv", g, limits.x)
-    inner = limits.inner.know(*(upper, lower, steep, related))
-    smooth = (op("differentiable", *slope.args) for slope in slopes)
-    premise = conj(*smooth, ne(slopes[1], ZERO), eq(slopes[0], mul(ratio.body, slopes[1])))
+    premise = conj(eq(_P, _U), eq(_Q, _V), ne(_V, ZERO), eq(_U, mul(_R, _V)))
+    slopes = {_P: upper.conclusion.args[0], _Q: lower.conclusion.args[0], _R: ratio.body}
+    law = arithmetic_law(
+        premise,
+        conj(ne(_Q, ZERO), eq(_P, mul(_R, _Q))),
+        {**slopes, _U: value_of(upper), _V: value_of(lower)},
+    )
+    smooth = limits.inner.quick(conj(*(op("differentiable", fn, limits.x) for fn in (f, g))))
+    scaled = detach(law, limits.inner.quick, upper, lower, steep, related)
+    if not (smooth and scaled):
+        return None
+    pointwise = collect(
+        op("and", *(op("differentiable", fn, limits.x) for fn in (f, g)), scaled.conclusion), smooth, scaled
+    )
     given = [below.theorem, *([above.theorem] if above else [])]
     lemma = "lhopital_infinite" if below.infinity else "lhopital_zero"
     values = {"f": f, "g": g, "r": limits.fn(ratio.body), "l": ratio.value}
-    return limits.finite(
-        div(top, below.body), lemma, limits.lift(inner.quick(premise)), ratio.theorem, *given, **values
-    )
+    return limits.finite(div(top, below.body), lemma, limits.lift(pointwise), ratio.theorem, *given, **values)
 
 
 def _by_rate(limits: Limits, body: Term) -> Limit | None:
@@ -145,9 +156,11 @@ def _by_rate(limits: Limits, body: Term) -> Limit | None:
     return None
 
 
-def _elsewhere(limits: Limits, body: Term) -> Limit | None:
+def elsewhere(limits: Limits, body: Term) -> Limit | None:
     """A finite limit along another filter, from the limit at infinity after a change of variable."""
     along, f = limits.along, limits.fn(body)
+    if along.op == "to_infinity":
+        return None
     if along.op == "at":
         sides = [limits.along_another(op(side, *along.args), f) for side in ("from_below", "from_above")]
         left = sides[0].of(apply(f, sides[0].x))

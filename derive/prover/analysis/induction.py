@@ -8,12 +8,12 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis.sums import closed_form, integral_bounds, is_elementary_sum
-from derive.prover.analysis.tools import by_facts, equal, thoroughly
+from derive.prover.analysis.tools import by_facts, equal, thoroughly, value_of
 from derive.prover.context import Context
-from derive.prover.logic import by_logic, detach, restated
+from derive.prover.logic import assuming, by_logic, detach, normalized, restated
 from derive.prover.shapes import margin, monomials, operators, outer_atoms
 from derive.prover.simplify import simplify
-from derive.terms.build import ONE, ZERO, conj, eq, implies, le, lt, sub
+from derive.terms.build import ONE, ZERO, add, conj, eq, implies, le, sub
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, free_variables, num, op, substitute
 
@@ -65,32 +65,34 @@ def _induct(ctx: Context, goal: Term, n: Term, low: Term) -> Theorem | None:
     """The statement for k is taken only up to n, so that what is given up to n can be used."""
     k = ctx.fresh(_INDEX, REAL, goal)
     scope = ctx.assume(conj(op("integer", k), le(low, k)))
-    claim, previous = (substitute(goal, {n: at}) for at in (k, sub(k, ONE)))
-    base = scope.routine(substitute(goal, {n: low})) or thoroughly(scope).prove(substitute(goal, {n: low}))
-    if base is None or not ctx.admits(base):
-        return None
-    within = conj(lt(low, k), le(k, n))
-    step = _step(scope.assume(within), claim, previous)
-    if step is None:
+    first, claim, following = (substitute(goal, {n: at}) for at in (low, k, add(k, ONE)))
+    within = le(add(k, ONE), n)
+    step = _step(scope.assume(within), claim, following)
+    onward = step and scope.generalize(k, op("from", low), kernel.discharge(within, step))
+    base = onward and (scope.routine(first) or thoroughly(scope).prove(first))
+    if not (onward and base and ctx.admits(base)):
         return None
     principle = kernel.induction(k, low, implies(le(k, n), claim))
     _, start, passage = principle.conclusion.args[0].args
-    one_step = by_logic(apply(passage.args[1], k), kernel.discharge(within, step))
-    every = scope.generalize(k, op("from", low), one_step)
+    wanted = apply(passage.args[1], k)
+    reasons = normalized(kernel.specialize(onward, sub(k, ONE))), assuming(apply(op("from", low), k))
+    arrived = by_logic(normalize(wanted), *reasons, *filter(None, [ctx.recall(op("integer", low))]))
+    every = scope.generalize(k, op("from", low), restated(arrived, wanted))
     whole = every and detach(principle, ctx.quick, by_logic(start, base), every)
     at_n = whole and detach(kernel.specialize(whole, n), ctx.quick)
     theorem = at_n and detach(at_n, ctx.quick)
     return theorem and restated(theorem, goal)
 
 
-def _step(ctx: Context, claim: Term, previous: Term) -> Theorem | None:
-    """previous implies claim. Where the sums cancel between the two, this is about one term."""
-    growth = normalize(sub(margin(claim), margin(previous)))
-    equation = simplify(ctx, growth)
-    change = equation.conclusion.args[1] if equation else growth
-    if equation and "sum" in operators(claim) and change.size < growth.size + 40:
+def _step(ctx: Context, claim: Term, following: Term) -> Theorem | None:
+    """claim implies following. Where the sums cancel between the two, this is about one term."""
+    equation = simplify(ctx, normalize(sub(margin(following), margin(claim))))
+    if equation and "sum" in operators(claim):
+        change = value_of(equation)
         proof = equal(ctx, change, ZERO) if claim.op == "eq" else None
         proof = proof or thoroughly(ctx).prove(eq(change, ZERO) if claim.op == "eq" else le(ZERO, change))
-        if proof and (theorem := ctx.know(proof, equation).quick(implies(previous, claim))):
-            return theorem
-    return thoroughly(ctx).prove(implies(previous, claim))
+        if proof:
+            return ctx.know(proof, equation).quick(implies(claim, following))
+        if not any(atom.op == "sum" for _, factors in monomials(change) for atom, _ in factors):
+            return None
+    return thoroughly(ctx).prove(implies(claim, following))

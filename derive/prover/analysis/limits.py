@@ -113,10 +113,11 @@ class Limits(LimitLaws):
         still = monomial(coefficient, (f for f in factors if self.x not in f[0].free))
         moving = [f for f in factors if self.x in f[0].free]
         if still is not ONE:
-            return self.tidy(self.times(self.of(still), self.of(monomial(1, moving))))
+            return self.tidy(self.times(self.constant(still), self.of(monomial(1, moving))))
         wild = [f for f in moving if self.of(f[0]) is None]
         if wild:
-            return self._damped(monomial(1, (f for f in moving if f not in wild)), monomial(1, wild))
+            damped = self._damped(monomial(1, (f for f in moving if f not in wild)), monomial(1, wild))
+            return damped or indeterminate.elsewhere(self, body)
         limits = [self.of(atom) for atom, degree in moving for _ in range(degree)]
         if any(each and each.is_zero for each in limits) and any(each and each.infinity for each in limits):
             return indeterminate.of_product(self, body)
