@@ -49,7 +49,8 @@ def _verdict(
     if models and (found := clock.stage("the first search", lambda: find_counterexample(statement), 0.2)):
         return StepReport("refuted", counterexample=found), Attempt()
     share = 0.65 if models else 0.9
-    attempt = (prover and clock.stage("the prover", lambda: engines.prove(statement), share)) or Attempt()
+    made = clock.stage("the prover", lambda: engines.prove(statement), share) if prover else None
+    attempt = made or Attempt()
     if attempt.theorem or not models:
         return conclude(engines, statement, attempt), attempt
     evidence: Counterexample | Sampling | None = clock.stage(
