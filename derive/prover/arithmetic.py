@@ -11,6 +11,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import cut
 from derive.prover.shapes import BINDERS, OPAQUE, RELATIONS, all_atoms
+from derive.terms.build import ZERO
 from derive.terms.term import Term
 
 _MAX_DEBT_ROUNDS = 8
@@ -82,21 +83,25 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
 
     Only the debts of the premises that Z3 needs are proved. If one fails, Z3 is asked again without it.
     """
-    creditor = ctx.shallower()
     for _ in range(_MAX_DEBT_ROUNDS):
         theorem = arithmetic(ctx, goal, premises, effort)
         if theorem is None:
             return None
         theorem = _with_fewest_debts(ctx, goal, theorem, premises, effort)
         for debt in _debts(ctx, theorem):
-            proof = creditor.prove(debt)
+            proof = ctx.quick(debt) if _is_about_signs(debt) else ctx.shallower().prove(debt)
             if proof is None:
+                ctx.knowledge.bad_debts.update([debt] if _is_about_signs(debt) else [])
                 premises = [premise for premise in premises if debt not in premise.hypotheses]
                 break
             theorem = cut(proof, theorem)
         else:
             return theorem
     return None
+
+
+def _is_about_signs(debt: Term) -> bool:
+    return debt.op in ("all", "ae") and debt.args[1].op == "lam" and ZERO in debt.args[1].args[0].args
 
 
 def _debts(ctx: Context, theorem: Theorem) -> list[Term]:

@@ -9,7 +9,7 @@ from itertools import islice
 from derive.kernel.meaning import total
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context
+from derive.prover.context import QUICK, Context
 from derive.prover.instances import Chooser, targets_of
 from derive.prover.library import Lemma
 from derive.prover.logic import detach, restated

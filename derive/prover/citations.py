@@ -10,14 +10,14 @@ from itertools import islice
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.context import CAREFUL, ROUTINE, Citation, Context
+from derive.prover.context import CAREFUL, Citation, Context
 from derive.prover.instances import Chooser, targets_of
 from derive.prover.library import Lemma
 from derive.prover.logic import detach, restated
 from derive.prover.matching import EMPTY, Binding, is_degenerate, resolve, unknowns
 from derive.prover.proxies import proxy_values, subgaussian
 from derive.prover.rules import binding_for, claim_of, ground_fact, instantiated, schema
-from derive.prover.shapes import OPAQUE, is_plain
+from derive.prover.shapes import is_plain, outer_atoms
 from derive.prover.simplify import simple_form
 from derive.terms.build import conjuncts
 from derive.terms.statement import AMBIENT_LAW
@@ -44,8 +44,7 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
         if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
             theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))
         else:
-            depth = ROUTINE if citation.guessed and not others else CAREFUL
-            prover = replace(ctx, citations=others, depth=min(ctx.depth, depth))
+            prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
             theorem = detach(instance, partial(_premise, prover, citation))
             ctx = ctx.know(theorem) if theorem else ctx
         if theorem:
@@ -118,7 +117,7 @@ def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
             yield from _lemma_instances(chooser, source, each)
         return
     for rule in ctx.rules(source):
-        if ground_fact(rule) or (rule.conclusion.op in OPAQUE and rule.conclusion.op in _BOOKKEEPING):
+        if ground_fact(rule) or rule.conclusion.op in _BOOKKEEPING or _is_about_indices(rule.conclusion):
             continue
         start = EMPTY
         for unknown in rule.unknowns:
@@ -126,6 +125,11 @@ def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
                 start = start.with_value(unknown, normalize(citation.bindings[int(unknown.data[1:])])) or start
         for binding in islice(chooser.bindings(rule, start), _MAX_INSTANCES):
             yield instantiated(rule.theorem, binding)
+
+
+def _is_about_indices(formula: Term) -> bool:
+    """Such as `i + 1 <= n`, which a fact holds only to be defined."""
+    return is_plain(formula) and all(atom.op == "var" for atom in outer_atoms(formula))
 
 
 _BOOKKEEPING = ("integrable", "finite", "bounded_above")  # found without being cited

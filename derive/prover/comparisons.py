@@ -16,6 +16,7 @@ from derive.prover.shapes import (
     BINDERS,
     all_atoms,
     is_comparison,
+    is_plain,
     margin,
     monomials,
     operators,
@@ -24,7 +25,7 @@ from derive.prover.shapes import (
     symbols,
 )
 from derive.prover.simplify import simplified
-from derive.terms.build import ZERO, eq, le, mul, sub
+from derive.terms.build import ONE, ZERO, add, eq, le, lt, mul, sub
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, num, op
 
@@ -36,14 +37,15 @@ _MONOTONE = ("exp", "log", "sqrt")
 
 def lifted_bounds(ctx: Context, *goals: Term) -> Iterator[Term]:
     """Where a fact bounds what stands under a binder, that the binder obeys the same bound."""
-    for atom in all_atoms(goals):
+    for atom in all_atoms((*goals, *(fact.conclusion for fact in ctx.focus[-3:] if is_plain(fact.conclusion)))):
         if atom.op in ("sum", "prod", "E", "sup"):
             for guess in ctx.cached(("lifted", atom, ctx.focus, ctx.citations), partial(_lifted, ctx, atom)):
                 yield guess
-                # The same under a logarithm or a root, which brings in the terms that Z3 needs.
+                # A truism on the bound under a logarithm or a root brings in the term that Z3 needs.
                 for outer in all_atoms(goals):
                     if outer.op in _MONOTONE and atom in outer_atoms(outer) and atom in guess.args:
-                        yield normalize(op(guess.op, *(replace(outer, atom, side) for side in guess.args)))
+                        moved = replace(outer, atom, guess.args[guess.args[0] is atom])
+                        yield normalize(lt(moved, add(moved, ONE)))
 
 
 def _lifted(ctx: Context, atom: Term) -> list[Term]:

@@ -42,6 +42,7 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None
     def with_facts(chosen: list[Theorem]) -> list[Theorem]:
         return chosen + elementary_facts(ctx, all_atoms((goal, *(p.conclusion for p in chosen))), False)
 
+    premises = [premise for premise in premises if ctx.knowledge.bad_debts.isdisjoint(premise.hypotheses)]
     sure = [premise for premise in premises if ctx.admits(premise)]
     if theorem := linear(ctx, goal, sure):
         return theorem

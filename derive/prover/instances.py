@@ -110,7 +110,7 @@ class Chooser:
                 for side, other in zip(conclusion.args, self.goal.args, strict=True):
                     yield iter(matches(side, other, 0, bound) if unknowns(side) else ())
             yield iter(matches(conclusion, self.goal, LOOSE if self.cited else NEAR, bound))
-        if self.cited and not seeded:
+        if self.cited and not seeded and self.ctx.depth >= CAREFUL:
             yield from (self._against_targets(trigger, LOOSE, bound) for trigger in triggers(conclusion)[:2])
         if self.eager and not seeded:
             yield from self._from_premises(premise, telling=True)
@@ -132,8 +132,10 @@ class Chooser:
                 yield from matches(trigger, target, slack, bound)[: 3 if self.eager else 2]
 
     def _from_premises(self, premise: Term, telling: bool) -> Iterator[Iterator[Binding]]:
+        whole = {part.args[0] for part in conjuncts(premise) if part.op == "integer"}
         for part in sorted(filter(unknowns, conjuncts(premise)), key=lambda p: (p.op not in OPAQUE, -p.size)):
-            if _is_telling(part) == telling and (self.eager or part.op == "app"):
+            is_range = part.op in ("le", "lt", "integer") and not whole.isdisjoint(part.args)
+            if _is_telling(part) == telling and (self.eager or part.op == "app") and not is_range:
                 yield from_facts(self.ctx, part)
                 yield from [self.synthesize(self.ctx, part)] if self.synthesize else []
 

@@ -29,7 +29,7 @@ class Witness:
 
 @dataclass(eq=False)
 class Knowledge:
-    """Filled once, by `Context.know`. After that only `cache` changes."""
+    """Filled once, by `Context.know`. After that only its caches change."""
 
     facts: dict[Term, Theorem] = field(default_factory=dict)  # by their normal form, oldest first
     rules: dict[Term, Rule] = field(default_factory=dict)
@@ -40,6 +40,7 @@ class Knowledge:
     witnesses: tuple[Witness, ...] = ()
     # Where this only adds a bound variable: that variable, and what was known outside its binder.
     outside: tuple[Term, Knowledge] | None = None
+    bad_debts: set[Term] = field(default_factory=set)  # signs that could not be proved here
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def copy(self) -> Knowledge:

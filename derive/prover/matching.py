@@ -24,9 +24,9 @@ from derive.prover.shapes import (
     polynomial,
     replace,
 )
-from derive.terms.build import ONE, spine, sub
+from derive.terms.build import ONE, add, bind, mul, spine, sub
 from derive.terms.sorts import REAL, Sort, substitute_sort
-from derive.terms.term import Term, apply, lam, op, rebuild, substitute, substitute_sorts, var
+from derive.terms.term import Term, apply, fresh, lam, op, rebuild, substitute, substitute_sorts, var
 
 # How far a match may be off: not at all, by one constant, or in any one part.
 STRICT, NEAR, LOOSE = 0, 1, 2
@@ -164,6 +164,8 @@ class _Matcher:
                 yield list(zip(pattern.args, reversed(target.args), strict=True))
             elif is_comparison(pattern):
                 yield [(margin(pattern), margin(target))]
+        elif pattern.op in ("sum", "E") and (gathered := self.gathered(pattern, target)):
+            yield [(pattern, gathered)]
         elif pattern.op == "inv":
             yield [(pattern.args[0], normalize(op("inv", target)))]
         elif pattern.op == "app" and is_flexible(pattern):
@@ -173,6 +175,22 @@ class _Matcher:
                 hole = var("%hole")
                 fn = lam(hole, rebuild(target, tuple(hole if a is operands[0] else a for a in target.args)))
                 yield [(pattern.args[0], fn), (pattern.args[1], operands[0])]
+
+    def gathered(self, pattern: Term, target: Term) -> Term | None:
+        """A combination of sums or means as a single one."""
+        own = [atom for _, factors in monomials(target) for atom, _ in factors if atom.op == pattern.op]
+        domain = own[0].args[0] if own else pattern.args[0]
+        if unknowns(domain) or target.op == "num":
+            return None
+        variable, terms = fresh("x", domain.sort.args[0], target), []
+        size = ((domain.args[1], 1),) if domain.op == "range" and domain.args[0] is ONE else None
+        for coefficient, factors in monomials(target):
+            atom = next((a for a, _ in factors if a in own and a.args[0] is domain), None)
+            rest = divide(factors, ((atom, 1),)) if atom else size and divide(factors, size)
+            if rest is None:
+                return None
+            terms.append(mul(monomial(coefficient, rest), apply(atom.args[1], variable) if atom else ONE))
+        return normalize(bind(pattern.op, domain, variable, add(*terms)))
 
     def moving(self, factors: Factors) -> frozenset[Term]:
         return frozenset(v for atom, _ in factors for v in atom.free if v in self.bound)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass
 from functools import cache
 
 from derive.kernel.meaning import total
@@ -10,13 +11,24 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.prover.context import Citation, Context
 from derive.prover.instances import may_match, triggers
 from derive.prover.library import Lemma, Library
-from derive.prover.matching import NEAR, is_degenerate, matches, resolve, unknowns
+from derive.prover.matching import NEAR, STRICT, Binding, is_degenerate, matches, resolve, unknowns
 from derive.prover.rules import Rule, claim_of, rules_of
-from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_plain, margin, monomials, operators
+from derive.prover.shapes import (
+    BINDERS,
+    OPAQUE,
+    PROPERTIES,
+    atoms,
+    is_plain,
+    margin,
+    monomials,
+    operators,
+    outer_atoms,
+)
 from derive.prover.simplify import simple_form
 from derive.terms.build import unbind
 from derive.terms.term import Term, subterms
 
+_MAX_KNOWN = 12
 _MAX_TRIED = 8
 _MAX_TOGETHER = 3
 _LAWS = frozenset({"product", "uniform", "unit_uniform", "tilt", "image"})
@@ -68,32 +80,53 @@ def _polarities(formula: Term) -> dict[Term, int]:
     return signs
 
 
-def _fit(rule: Rule, targets: list[Term], signs: dict[Term, int], known: Collection[Term]) -> float:
-    """How well the rule's conclusion fits, going by one match of its most telling atom that has one."""
-    conclusion = rule.conclusion
-    if conclusion.op == "ae":
-        conclusion = normalize(unbind(conclusion.args[1], *targets)[1])
-    wanted = [trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE]
-    for trigger in wanted:
-        scores = []
-        for target in targets:
-            for binding in matches(trigger, target, NEAR)[:1] if may_match(trigger, target) else ():
-                if is_degenerate(binding):
-                    continue
-                found = missed = 0.0
-                for other in wanted:
-                    instance = resolve(other, binding)
-                    alike = (t for t in (*targets, *known) if t is not target and may_match(instance, t))
-                    fits = (not is_degenerate(more) for t in alike for more in matches(instance, t)[:1])
-                    if other is trigger or any(fits):
-                        found += _rigid_size(other) + (other is not trigger)
-                    else:
-                        missed += _rigid_size(other) * (2 if unknowns(instance) else 0.5)
-                opposite = _polarities(conclusion).get(trigger, 0) * signs.get(target, 0) < 0
-                scores.append(found * found / (found + missed) * (0.2 if opposite else 1))
-        if scores:
-            return max(scores)
-    return 0
+@dataclass(frozen=True)
+class _Scene:
+    """What a lemma is matched against."""
+
+    goals: tuple[Term, ...]  # one goal in its several forms
+    targets: list[Term]  # their atoms, also those under binders
+    known: list[Term]  # the atoms of the facts
+
+    def fit(self, rule: Rule) -> float:
+        """How well the rule's conclusion fits, starting from its most telling atom that has a match."""
+        conclusion = rule.conclusion
+        if conclusion.op == "ae":
+            conclusion = normalize(unbind(conclusion.args[1], *self.goals)[1])
+        wanted = [trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE]
+        for trigger in wanted:
+            found = [(target, binding) for target in self.targets if (binding := _match(trigger, target))]
+            if found:
+                sign = _polarities(conclusion).get(trigger, 0)
+                return max(self._score(wanted, trigger, *match) * self._agreement(sign, match[0]) for match in found)
+        return 0
+
+    def _score(self, wanted: list[Term], first: Term, target: Term, binding: Binding) -> float:
+        covered, found, missed = {target}, _rigid_size(first), 0.0
+        for trigger in (trigger for trigger in wanted if trigger is not first):
+            instance = resolve(trigger, binding)
+            others = (other for other in (*self.targets, *self.known) if other is not target)
+            match = next(((other, more) for other in others if (more := _match(instance, other))), None)
+            if match:
+                binding, found = binding | match[1], found + _rigid_size(trigger) + 1
+                covered.add(match[0])
+            else:
+                missed += _rigid_size(trigger) * (3 if unknowns(instance) else 0.5)
+        return found * found / (found + missed) * max(_share(goal, covered) for goal in self.goals)
+
+    def _agreement(self, sign: int, target: Term) -> float:
+        return 0.2 if any(sign * _polarities(goal).get(target, 0) < 0 for goal in self.goals) else 1
+
+
+def _match(pattern: Term, target: Term) -> Binding | None:
+    found = matches(pattern, target, NEAR if unknowns(pattern) else STRICT) if may_match(pattern, target) else ()
+    return next((binding for binding in found if not is_degenerate(binding)), None)
+
+
+def _share(goal: Term, covered: set[Term]) -> float:
+    """How much of a goal some atoms account for."""
+    own = [atom for atom in outer_atoms(goal) if atom.op in BINDERS or atom.op in OPAQUE]
+    return (0.3 + sum(atom in covered for atom in own)) / (0.3 + len(own))
 
 
 def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | None = None) -> list[Lemma]:
@@ -102,15 +135,15 @@ def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | 
     present = frozenset().union(*map(operators, formulas))
     setting = present.union(*map(operators, facts or ()))
     targets = list(dict.fromkeys(atom for formula in formulas for atom in _deep_atoms(formula)))
-    signs = {atom: sign for formula in formulas for atom, sign in _polarities(formula).items()}
     known = [atom for fact in facts or () if is_plain(fact) for atom in atoms(fact) if atom.op in BINDERS]
+    scene = _Scene(formulas, targets, known[-_MAX_KNOWN:])
     scored = []
     for lemma in library if facts is None else library.marked(None):
         heads, required = _profile(lemma)
         possible = all(not setting.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or setting) for name in required)
         if not heads.isdisjoint(present) and (facts is None or possible):
             rules = rules_of(claim_of(lemma), library.marked("forward"))
-            if score := max((_fit(rule, targets, signs, known) for rule in rules), default=0):
+            if score := max(map(scene.fit, rules), default=0):
                 scored.append((score * (1 + len(required & setting)), lemma))
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
 

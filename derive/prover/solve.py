@@ -89,7 +89,8 @@ def _quantified_cases(ctx: Context, goal: Term) -> Theorem | None:
 
 
 def _through_binders(ctx: Context, goal: Term) -> Theorem | None:
-    for tactic in (connectives.by_halves, suprema.bound_each_member, gather, backward, suprema.attain):
+    last = (suprema.attain, gather) if suprema.is_nested(goal) else (gather, suprema.attain)
+    for tactic in (connectives.by_halves, suprema.bound_each_member, *last, backward):
         if theorem := tactic(ctx, goal):
             return theorem
     return None

@@ -36,6 +36,11 @@ def bound_each_member(ctx: Context, goal: Term) -> Theorem | None:
     return None
 
 
+def is_nested(goal: Term) -> bool:
+    """Whether a supremum stands inside a function or a test, where only its value can help."""
+    return any(atom.op != "sup" and "sup" in {inner.op for inner in outer_atoms(atom)} for atom in outer_atoms(goal))
+
+
 def attain(ctx: Context, goal: Term) -> Theorem | None:
     """Names a member at which each supremum over a finite set is attained."""
     facts = []
