@@ -24,7 +24,6 @@ from derive.terms.reify import show
 from derive.terms.statement import Statement
 from derive.terms.term import Term, apply, free_variables
 
-
 Found = TypeVar("Found")
 
 
