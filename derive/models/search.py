@@ -134,6 +134,12 @@ def find_counterexample(
         return _with_an_infinite_set(statement) if effort == "full" else None
 
 
+def is_refutable(statement: Statement) -> bool:
+    """Whether a quick search confirms a counterexample, which is neither simplified nor described."""
+    with numbers.using(numbers.BALLS, BITS):
+        return _Search(statement, None, BUDGETS["quick"]).draw() is not None
+
+
 def _with_an_infinite_set(statement: Statement) -> Counterexample | None:
     """Only a claim that is defined counts: a one-off step takes its suprema to be finite."""
     instance = on_an_interval(statement)

@@ -2,12 +2,13 @@ import json
 import os
 import subprocess
 import sys
+from fractions import Fraction
 from pathlib import Path
 
 import pytest
 from model_steps import result, step, step_of
 
-from derive.models.search import find_counterexample, find_model, trials
+from derive.models.search import find_counterexample, find_model, is_refutable, trials
 from derive.terms.reify import show
 
 HERE = Path(__file__).parent
@@ -117,7 +118,7 @@ def test_the_variance_outside_the_root():
     given = "all(E[X[i]] = 0 and subgaussian(X[i], sigma^2) for i in 1..n)"
     claim = "E[max(X[i] for i in 1..n)] <= sqrt(2*log(n))*sigma^2"
     found = full(step(claim, "n >= 2", "sigma > 0", given, let=["n: nat", "X[1..n]: random"]))
-    assert found.values["n"] == "2"
+    assert 0 < Fraction(found.values["sigma"]) < 1  # from 1 on, the printed bound is true
 
 
 @pytest.mark.parametrize(
@@ -125,6 +126,11 @@ def test_the_variance_outside_the_root():
 )
 def test_huge_numbers_end_the_search(claim):
     assert find_counterexample(step(claim)) is None
+
+
+def test_asking_only_whether_there_is_a_counterexample():
+    assert is_refutable(step("x/x = 1"))
+    assert not is_refutable(step("x/x = 1", "x != 0"))
 
 
 def test_a_model_of_the_hypotheses():
