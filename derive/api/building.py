@@ -11,7 +11,7 @@ from typing import Literal
 from derive.checking.entries import Source
 from derive.checking.faults import diagnostic_of
 from derive.checking.project import FileReport
-from derive.checking.sources import LIBRARY, find_files, in_library
+from derive.checking.sources import find_files
 from derive.render.sheet import CheckedFile
 from derive.report import Diagnostic
 from derive.syntax.source import InputError
@@ -28,13 +28,15 @@ class Output:
 
 
 def find_sheets(paths: Sequence[Path]) -> list[Path]:
-    """The library is built only where it is asked for by name."""
-    named = any(path.resolve().is_relative_to(LIBRARY) for path in paths)
+    """A folder called `library` holds lemmas, and is built only where it is asked for by name."""
     sheets: dict[str, Path] = {}
-    for sheet in find_files(paths):
+    found = (
+        sheet for path in paths for sheet in find_files([path]) if not sheet.is_relative_to(path / "library")
+    )
+    for sheet in find_files(found):
         if sheet.suffix.lower() == ".tex":
             raise InputError(f"{sheet} is LaTeX already", advice="`derive check` checks its displays")
-        if (named or not in_library(sheet)) and sheets.setdefault(sheet.stem, sheet) != sheet:
+        if sheets.setdefault(sheet.stem, sheet) != sheet:
             message = f"{sheets[sheet.stem]} and {sheet} would be written to the same files"
             raise InputError(message, advice="rename one, or build each with its own --output")
     if not sheets:

@@ -36,6 +36,8 @@ def check_paths(
         try:
             if path.suffix.lower() == ".tex":
                 reports[path] = FileReport(path, _check_tex(path, options))
+            elif path.suffix.lower() == ".jsonl":
+                raise InputError(f"{path} is a batch of steps", advice="check it with `derive step --batch`")
             else:
                 sources[path] = loader.load(path)
         except InputError as error:

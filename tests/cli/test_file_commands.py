@@ -70,6 +70,7 @@ def test_a_new_sheet_checks_and_builds(command, write, engine):
         pytest.skip("TeX is not installed")
     assert command("new", "week_1").code == 0
     assert command("new", "week_1").code == 2
+    write("proofs/library/lemmas.proof", GOOD)
     assert command("build", "--engine", engine).code == 0
     assert sorted(path.name for path in Path("build").iterdir()) == [
         f"week_1{part}.{suffix}" for part in ("-handout", "") for suffix in ("pdf", "tex")
