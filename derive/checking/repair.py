@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from derive.checking.engines import Engines
-from derive.models.search import find_counterexample, find_model
+from derive.models.search import find_model, is_refutable
 from derive.terms.build import ONE, TRUE, ZERO, bind, conj, conjuncts, eq, le, lt, ne
 from derive.terms.sorts import REAL, function
 from derive.terms.statement import AMBIENT_LAW, OUTCOME, Hypothesis, Statement, Variable
@@ -40,7 +40,7 @@ def missing_hypothesis(engines: Engines, statement: Statement, needs: Sequence[T
     proofs = 0
     for hypothesis, room in _candidates(statement, needs):
         stronger = _given(statement, hypothesis)
-        if find_counterexample(stronger) or not find_model(_given(stronger, room), _MODEL_STEPS):
+        if is_refutable(stronger) or not find_model(_given(stronger, room), _MODEL_STEPS):
             continue
         if engines.prove(stronger).theorem:
             return hypothesis
