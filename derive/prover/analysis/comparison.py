@@ -12,7 +12,7 @@ from derive.prover.analysis.integrals import LINE, ends_of, integral_value, spli
 from derive.prover.analysis.limit_laws import Limit
 from derive.prover.analysis.limits import Limits, limit_value
 from derive.prover.analysis.series import converges_by_bound
-from derive.prover.analysis.tools import is_written_out, once, use_proving, value_of
+from derive.prover.analysis.tools import is_written_out, last_part, once, use_proving, value_of
 from derive.prover.bounds import bound
 from derive.prover.context import ROUTINE, Context
 from derive.prover.linearity import combined, distribute
@@ -49,7 +49,7 @@ def _by_value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
 def _by_continuity(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
     if domain.op != "between":
         return None
-    return use_proving(ctx, "integral_of_smooth", f=fn, a=domain.args[0], b=domain.args[1])
+    return last_part(ctx, use_proving(ctx, "integral_of_smooth", f=fn, a=domain.args[0], b=domain.args[1]))
 
 
 def _by_linearity(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
@@ -80,7 +80,8 @@ def _by_domination(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
         below = inner.routine(le(op("abs", body), majorant))
         every = below and inner.generalize(x, domain, below)
         if every and ctx.prove(op("has_integral", domain, lam(x, majorant))):
-            return use_proving(ctx, "integral_of_dominated", every, S=domain, f=fn, g=lam(x, majorant))
+            values = {"S": domain, "f": fn, "g": lam(x, majorant)}
+            return last_part(ctx, use_proving(ctx, "integral_of_dominated", every, **values))
     return None
 
 

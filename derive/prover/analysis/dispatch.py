@@ -13,7 +13,7 @@ from derive.prover.analysis.normal import normal_mean
 from derive.prover.analysis.sums import is_elementary_sum
 from derive.prover.analysis.tools import once
 from derive.prover.context import QUICK, Context
-from derive.prover.shapes import RELATIONS, is_comparison, outer_atoms
+from derive.prover.shapes import RELATIONS, is_comparison, operators, outer_atoms
 from derive.prover.simplify import simplify
 from derive.terms.sorts import REAL
 from derive.terms.term import Term
@@ -63,7 +63,8 @@ def prove_comparison(ctx: Context, goal: Term) -> Theorem | None:
 
 def _is_outermost(ctx: Context) -> bool:
     """Whether this comparison was asked for, rather than tried on the way to another."""
-    return sum(goal.op in RELATIONS for _, goal, _ in ctx.session.active) <= 1
+    pending = (goal for _, goal, _ in ctx.session.active if goal.op in RELATIONS)
+    return sum("limit" not in operators(goal) for goal in pending) <= 1
 
 
 def _methods(ctx: Context, goal: Term) -> Iterator[Tactic]:
@@ -78,7 +79,11 @@ def _methods(ctx: Context, goal: Term) -> Iterator[Tactic]:
     elementary = any(map(is_elementary_sum, atoms))
     if elementary and (ctx.thorough or _is_outermost(ctx)):
         yield induction.by_closed_forms
-    if _is_outermost(ctx) and (elementary or ctx.thorough):
+    if not _is_outermost(ctx):
+        return
+    if elementary or ctx.thorough or (not ctx.citations and induction.invites_induction(goal)):
         yield lambda ctx, goal: once(ctx, "induction", goal, lambda: induction.by_induction(ctx, goal))
-    if elementary and ctx.thorough and goal.op != "eq":
-        yield induction.by_integral_bounds
+    if elementary and goal.op != "eq":
+        yield lambda ctx, goal: once(
+            ctx, "integral test", goal, lambda: induction.by_integral_bounds(ctx, goal)
+        )

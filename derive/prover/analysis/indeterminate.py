@@ -5,11 +5,11 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.kernel.oracles.polynomials import normalize
-from derive.kernel.theorem import collect
+from derive.kernel.theorem import collect, specialize
 from derive.prover.analysis import proposals
 from derive.prover.analysis.derivatives import derivative
 from derive.prover.analysis.limit_laws import Limit
-from derive.prover.analysis.tools import continued, equal, is_written_out, value_of
+from derive.prover.analysis.tools import continued, equal, is_written_out, use_proving, value_of
 from derive.prover.logic import arithmetic_law, detach
 from derive.prover.shapes import Factors, monomial, monomials, operators
 from derive.prover.simplify import simplify
@@ -30,7 +30,7 @@ def of_sum(limits: Limits, body: Term) -> Limit | None:
         return _dominated(limits, body) or elsewhere(limits, body)
     fraction = proposals.as_fraction(limits.inner, body)
     found = _quotient(limits, body, *fraction) if fraction and limits.x in fraction[1].free else None
-    return found or _dominated(limits, body) or _by_rate(limits, body)
+    return found or _by_rate(limits, body) or _dominated(limits, body) or _by_closeness(limits, body)
 
 
 def of_product(limits: Limits, body: Term) -> Limit | None:
@@ -84,7 +84,10 @@ def _dominated(limits: Limits, body: Term) -> Limit | None:
             ratio = add(*(proposals.cancelled(limits.inner, div(part, term)) for part in body.args))
             parts = [limits.of(monomial(*part)) for part in monomials(normalize(ratio))]
             if all(part and not part.infinity for part in parts):
-                product = limits.times(large, limits.of(ratio))
+                small = limits.of(ratio)
+                if small and small.is_zero and limits.along.op == "to_infinity":
+                    return _quotient(limits, body, small.body, normalize(op("inv", term)))
+                product = limits.times(large, small)
                 return product and limits.same(equal(limits.inner, body, product.body), product)
     return None
 
@@ -130,9 +133,7 @@ def _lhopital(limits: Limits, top: Term, above: Limit | None, below: Limit) -> L
     scaled = detach(law, limits.inner.quick, upper, lower, steep, related)
     if not (smooth and scaled):
         return None
-    pointwise = collect(
-        op("and", *(op("differentiable", fn, limits.x) for fn in (f, g)), scaled.conclusion), smooth, scaled
-    )
+    pointwise = collect(conj(smooth.conclusion, scaled.conclusion), smooth, scaled)
     given = [below.theorem, *([above.theorem] if above else [])]
     lemma = "lhopital_infinite" if below.infinity else "lhopital_zero"
     values = {"f": f, "g": g, "r": limits.fn(ratio.body), "l": ratio.value}
@@ -154,6 +155,23 @@ def _by_rate(limits: Limits, body: Term) -> Limit | None:
             values = {"f": limits.fn(body), "g": limits.fn(small.body), "l": value}
             return limits.finite(body, "squeeze", small.theorem, limits.lift(close), **values)
     return None
+
+
+def _by_closeness(limits: Limits, body: Term) -> Limit | None:
+    """g(u) - g(v) tends to 0 with u - v, if the slope of g is at most 1."""
+    first, *others = (atom for _, factors in monomials(body) for atom, _ in factors)
+    if len(others) != 1 or first.op != others[0].op or first.op not in ("sin", "cos"):
+        return None
+    u, v = first.args[0], others[0].args[0]
+    gap = limits.of(sub(u, v))
+    g = limits.fn(op(first.op, limits.x))
+    gentle = gap and gap.is_zero and use_proving(limits.inner, "lipschitz_bound", f=g, L=ONE)
+    if not (gap and gentle):
+        return None
+    each = specialize(specialize(collect(gentle.conclusion.args[-1], gentle), u), v)
+    close = limits.inner.know(each).quick(le(op("abs", body), op("abs", gap.body)))
+    values = {"f": limits.fn(body), "g": limits.fn(gap.body), "l": ZERO}
+    return limits.finite(body, "squeeze", gap.theorem, limits.lift(close), **values)
 
 
 def elsewhere(limits: Limits, body: Term) -> Limit | None:

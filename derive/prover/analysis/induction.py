@@ -7,16 +7,19 @@ from collections.abc import Iterator
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
+from derive.prover.analysis import proposals
 from derive.prover.analysis.sums import closed_form, integral_bounds, is_elementary_sum
 from derive.prover.analysis.tools import by_facts, equal, thoroughly, value_of
 from derive.prover.context import Context
-from derive.prover.logic import assuming, by_logic, detach, normalized, restated
+from derive.prover.logic import arithmetic_law, assuming, by_logic, detach, normalized, restated
 from derive.prover.shapes import margin, monomials, operators, outer_atoms
-from derive.prover.simplify import simplify
-from derive.terms.build import ONE, ZERO, add, conj, eq, implies, le, sub
+from derive.prover.simplify import simple_form, simplify
+from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, mul, sub
 from derive.terms.sorts import REAL
-from derive.terms.term import Term, apply, free_variables, num, op, substitute
+from derive.terms.statement import DIMENSION
+from derive.terms.term import Term, apply, free_variables, num, op, substitute, var
 
+_A, _B, _C, _D, _R = map(var, "abcdr")
 _INDEX = "induction"
 _BASES = tuple(map(num, (10, 7, 6, 5, 4, 3, 2, 1, 0)))
 
@@ -41,11 +44,24 @@ def _counters(ctx: Context, goal: Term) -> Iterator[Term]:
     for atom in outer_atoms(goal):
         if atom.op in ("sum", "prod") and atom.args[0].op == "range":
             place = atom.args[0].args[1]
-        elif atom.op in ("pow", "factorial"):
+        elif atom.op in ("pow", "factorial", "binomial"):
             place = atom.args[-1]
         else:
             continue
-        yield from (n for n in free_variables(place) if n.sort is REAL and ctx.recall(op("integer", n)))
+        yield from (
+            n
+            for n in free_variables(place)
+            if n.sort is REAL and n is not DIMENSION and ctx.recall(op("integer", n))
+        )
+
+
+def invites_induction(goal: Term) -> bool:
+    """Whether a sum is compared with a root or logarithm of what grows with it."""
+    atoms = outer_atoms(goal)
+    ends = [atom.args[0].args[1] for atom in atoms if atom.op == "sum" and atom.args[0].op == "range"]
+    growing = frozenset().union(*(end.free for end in ends)) - {DIMENSION}
+    curved = any(atom.op in ("sqrt", "log") and not growing.isdisjoint(atom.free) for atom in atoms)
+    return curved and operators(goal).isdisjoint({"E", "sup", "exp"})
 
 
 def by_induction(ctx: Context, goal: Term) -> Theorem | None:
@@ -95,4 +111,32 @@ def _step(ctx: Context, claim: Term, following: Term) -> Theorem | None:
             return ctx.know(proof, equation).quick(implies(claim, following))
         if not any(atom.op == "sum" for _, factors in monomials(change) for atom, _ in factors):
             return None
-    return thoroughly(ctx).prove(implies(claim, following))
+    return _by_ratio(ctx, claim, following) or thoroughly(ctx).prove(implies(claim, following))
+
+
+def _by_ratio(ctx: Context, claim: Term, following: Term) -> Theorem | None:
+    """Where one side is a product that gains a factor, compares the other side with its own multiple."""
+    for side, sign in ((0, ONE), (1, MINUS_ONE)) if claim.op == "le" else ():
+        before, after = normalize(claim.args[side]), normalize(following.args[side])
+        if before.op == "add" or operators(before).isdisjoint({"prod", "factorial", "binomial"}):
+            continue
+        steps = (_binomial_step(ctx, atom) for atom in outer_atoms(before) if atom.op == "binomial")
+        known = ctx.know(*filter(None, steps))
+        factor = proposals.ratio(ctx, simple_form(ctx, after), before)
+        gained = factor and equal(known, after, mul(factor, before))
+        if factor and gained:
+            sides = before, after, claim.args[1 - side], following.args[1 - side]
+            values = {
+                _R: factor,
+                **{v: mul(sign, term) for v, term in zip((_A, _B, _C, _D), sides, strict=True)},
+            }
+            premise = conj(le(ZERO, _R), le(mul(_R, _C), _D), eq(_B, mul(_R, _A)))
+            law = arithmetic_law(premise, implies(le(_A, _C), le(_B, _D)), values)
+            turned = ctx.know(gained).quick(law.conclusion.args[0].args[-1])
+            theorem = turned and detach(law, thoroughly(ctx).prove, turned)
+            return theorem and ctx.know(theorem).quick(implies(claim, following))
+    return None
+
+
+def _binomial_step(ctx: Context, atom: Term) -> Theorem | None:
+    return ctx.use("binomial_successor", n=atom.args[0], k=atom.args[1])

@@ -21,6 +21,7 @@ from derive.terms.symbolic import Encoding, NoTerm
 from derive.terms.term import Term, op
 
 _MAX_SIZE = 400  # of a term that is worth SymPy's time
+_KEPT = ("sin", "cos", "log", "abs")  # left as they are when fractions are cancelled
 _STEPS = 20  # what one question counts for in the budget
 
 
@@ -31,16 +32,21 @@ def _signs(ctx: Context, term: Term) -> dict[str, bool]:
 
 
 def _ask(
-    ctx: Context, question: Callable[..., list[Any]], *terms: Term, over: Term | None = None
+    ctx: Context,
+    question: Callable[..., list[Any]],
+    *terms: Term,
+    over: Term | None = None,
+    hiding: tuple[str, ...] = (),
 ) -> list[Term]:
     """The answers that are terms. `question` gets the terms and then the variable, encoded."""
     if sum(term.size for term in terms) > _MAX_SIZE:
         return []
     ctx.spend(_STEPS)
     encoding = Encoding(lambda atom: _signs(ctx, atom))
-    for atom in all_atoms(terms) if over else ():
-        if atom.op == "log" and atom.free and over not in atom.free:
-            encoding.symbol(atom)  # so that SymPy gets its sign
+    for atom in all_atoms(terms):
+        # SymPy is told the sign of a symbol, but would not find that of a logarithm.
+        if atom.op in hiding or (over and atom.op == "log" and atom.free and over not in atom.free):
+            encoding.symbol(atom)
     encoded = [encoding.encode(each) for each in (*terms, over) if each]
     if over and encoding.hides(over):
         return []
@@ -98,13 +104,20 @@ def factored(ctx: Context, term: Term) -> Term:
 
 
 def cancelled(ctx: Context, term: Term) -> Term:
-    return normalize(_first(_ask(ctx, lambda f: [sympy.factor(sympy.together(f))], term)) or term)
+    return normalize(
+        _first(_ask(ctx, lambda f: [sympy.factor(sympy.together(f))], term, hiding=_KEPT)) or term
+    )
 
 
 def as_fraction(ctx: Context, term: Term) -> list[Term]:
     """A numerator and a denominator, or nothing."""
-    parts = _ask(ctx, lambda f: list(sympy.fraction(sympy.together(f))), term)
+    parts = _ask(ctx, lambda f: list(sympy.fraction(sympy.together(f))), term, hiding=(*_KEPT, "exp"))
     return [normalize(part) for part in parts] if len(parts) == 2 else []
+
+
+def ratio(ctx: Context, top: Term, bottom: Term) -> Term | None:
+    """With powers and factorials cancelled."""
+    return _first(_ask(ctx, lambda f, g: [sympy.combsimp(sympy.powsimp(sympy.factor(f) / g))], top, bottom))
 
 
 def limit_at_infinity(ctx: Context, body: Term, x: Term) -> Term | None:

@@ -10,7 +10,8 @@ from derive.prover.analysis import proposals
 from derive.prover.analysis.tools import equal, is_written_out, once, thoroughly
 from derive.prover.context import Context
 from derive.prover.shapes import monomial, monomials, operators
-from derive.terms.build import ONE, add, le, mul, sub, unbind
+from derive.prover.simplify import simple_form
+from derive.terms.build import ONE, add, eq, le, mul, sub, unbind
 from derive.terms.term import Term, apply, lam, num, op, substitute
 
 _RATIONAL = frozenset({"add", "mul", "inv", "num", "var"})
@@ -38,6 +39,8 @@ def closed_form(ctx: Context, atom: Term) -> Theorem | None:
 def _closed_form(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
     inner, k = ctx.fix(domain, fn)
     body = normalize(apply(fn, k))
+    if "binomial" in operators(body):
+        return _binomial_sum(ctx, op("sum", domain, fn), k)
     groups: dict[Term, list[Term]] = {}
     for coefficient, factors in monomials(body):
         rest = monomial(1, (factor for factor in factors if not _is_rational(factor[0], k)))
@@ -57,6 +60,23 @@ def _closed_form(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
     every = step and inner.generalize(k, domain, step)
     low, high = domain.args
     return every and ctx.use("sum_telescoping", every, m=low, n=high, a=fn, G=partial)
+
+
+def _binomial_sum(ctx: Context, atom: Term, k: Term) -> Theorem | None:
+    """By the binomial theorem, whose two bases are read off the powers in the term."""
+    n, body = atom.args[0].args[1], normalize(apply(atom.args[1], k))
+    powers = [factor.args for factor, _ in monomials(body)[0][1] if factor.op == "pow"]
+    a, b = (mul(*(base for base, own in powers if own is normalize(exponent))) for exponent in (k, sub(n, k)))
+    expansion = ctx.use("binomial_theorem", a=a, b=b, n=n)
+    if expansion is None:
+        return None
+    whole, value = expansion.conclusion.args
+    offset = simple_form(ctx, normalize(sub(atom, whole)))
+    return (
+        ctx.hinted([expansion]).routine(eq(atom, add(value, offset)))
+        if "sum" not in operators(offset)
+        else None
+    )
 
 
 def integral_bounds(ctx: Context, atom: Term, sign: int) -> Iterator[Theorem]:

@@ -26,7 +26,7 @@ def _knows_a_normal_law(ctx: Context) -> bool:
 def _is_analytic(atom: Term) -> bool:
     if atom.op in ("sum", "prod"):
         return atom.args[0].op == "range"
-    if atom.op in ("pow", "factorial"):
+    if atom.op in ("pow", "factorial", "binomial"):
         return bool(atom.args[-1].free)
     return atom.op in ("integral", "limit") or (atom.op == "sup" and atom.args[0].op not in ("var", "range"))
 
