@@ -39,7 +39,10 @@ def with_citations(ctx: Context, goal: Term) -> Context:
 
 def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
     others = tuple(other for other in ctx.citations if other is not citation)
-    for instance in list(islice(instances(ctx, citation, goal), _MAX_GUESSED if citation.guessed else _MAX_INSTANCES)):
+    found = list(islice(instances(ctx, citation, goal), _MAX_GUESSED if citation.guessed else _MAX_INSTANCES))
+    if found and citation.guessed:
+        ctx = replace(ctx, citations=others)  # it fits here, so it is not meant for a goal further in
+    for instance in found:
         conclusion = normalize(instance.conclusion.args[1])
         if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
             theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))

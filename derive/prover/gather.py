@@ -10,10 +10,20 @@ from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import arithmetic
 from derive.prover.context import CAREFUL, Context
 from derive.prover.linearity import combined, distribute, inside, law_of, throughout
-from derive.prover.logic import normalized, rewrite, rewritten
-from derive.prover.shapes import divide, is_comparison, margin, monomial, monomials, polynomial, symbols
+from derive.prover.logic import normalized, restated, rewrite, rewritten
+from derive.prover.shapes import (
+    divide,
+    is_comparison,
+    margin,
+    monomial,
+    monomials,
+    outer_atoms,
+    polynomial,
+    symbols,
+)
 from derive.prover.simplify import simple_form, simplify
 from derive.terms.build import ONE, ZERO, add, bind, constant, div, eq, lt, mul, neg
+from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, op
 
 _LAWS = {"le": "monotone", "lt": "strict", "eq": "congruent"}
@@ -24,8 +34,12 @@ Side = list[tuple[Term, Term]]
 def gather(ctx: Context, goal: Term) -> Theorem | None:
     if not is_comparison(goal):
         return None
-    if goal.op != "eq" and (theorem := _under_expectation(ctx, goal)):
-        return theorem
+    return (_under_one_binder(ctx, goal) if goal.op != "eq" else None) or _pointwise(ctx, goal)
+
+
+def _pointwise(ctx: Context, goal: Term) -> Theorem | None:
+    if not is_comparison(goal):
+        return None
     linear = [atom for _, factors in monomials(margin(goal)) for atom, degree in factors if degree == 1]
     linear.sort(key=lambda atom: -atom.size)
     for binder, domain in dict.fromkeys((a.op, a.args[0]) for a in linear if a.op in ("E", "sum")):
@@ -35,25 +49,27 @@ def gather(ctx: Context, goal: Term) -> Theorem | None:
     return None
 
 
-def _under_expectation(ctx: Context, goal: Term) -> Theorem | None:
-    """Beside a mean, a sum of means is written as the mean of a sum."""
-    present = [atom for _, factors in monomials(margin(goal)) for atom, _ in factors]
-    law = next((atom.args[0] for atom in present if atom.op == "E"), None)
+def _under_one_binder(ctx: Context, goal: Term) -> Theorem | None:
+    """Beside a mean, a sum of means is written as the mean of a sum. Likewise for inner products."""
+    present = list(dict.fromkeys(atom for _, factors in monomials(margin(goal)) for atom, _ in factors))
+    model = next((a for a in present if a.op == "E" or (a.op == "sum" and DIMENSION in a.args[0].free)), None)
+    if model is None:
+        return None
+    binder, domain = model.op, model.args[0]
     equations = []
-    for atom in dict.fromkeys(present) if law else ():
-        if law and atom.op == "sum":
-            index = ctx.fresh("i", atom.args[1].sort.args[0], goal)
-            parts, rest = _split(normalize(apply(atom.args[1], index)), "E", law)
-            outcome = ctx.fresh("w", law.sort.args[0], goal, index)
-            summand = add(rest, *(mul(c, apply(fn, outcome)) for c, fn in parts))
-            mean = bind("E", law, outcome, bind("sum", atom.args[0], index, summand))
-            if parts and (equation := ctx.routine(eq(atom, mean))):
-                equations.append(equation)
+    for atom in (atom for atom in present if atom.op == "sum" and atom.args[0] is not domain):
+        index = ctx.fresh("i", atom.args[1].sort.args[0], goal)
+        parts, rest = _split(normalize(apply(atom.args[1], index)), binder, domain)
+        variable = ctx.fresh("w", domain.sort.args[0], goal, index)
+        summand = add(rest, *(mul(c, apply(fn, variable)) for c, fn in parts))
+        exchanged = bind(binder, domain, variable, bind("sum", atom.args[0], index, summand))
+        if parts and (equation := ctx.routine(eq(atom, exchanged))):
+            equations.append(equation)
     if not equations:
         return None
     same = rewrite(goal, *equations)
-    theorem = ctx.prove(same.conclusion.args[1])
-    return theorem and kernel.transport(kernel.symmetry(same), theorem)
+    theorem = _pointwise(ctx, normalize(same.conclusion.args[1]))
+    return theorem and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
 
 
 def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:
@@ -83,7 +99,7 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
         yield left, right, []
         return
     about = symbols(combined(ctx, domain, [*left, *right]))
-    if ctx.depth <= CAREFUL and any(a.op == "sum" and about & symbols(a) for _, fs in monomials(rest) for a, _ in fs):
+    if ctx.depth <= CAREFUL and any(atom.op == "sum" and about & symbols(atom) for atom in outer_atoms(rest)):
         return
     counted = simplify(ctx, op("sum", domain, one))
     size, facts = simple_form(ctx, op("sum", domain, one)), [counted] if counted else []

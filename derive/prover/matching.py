@@ -26,7 +26,18 @@ from derive.prover.shapes import (
 )
 from derive.terms.build import ONE, add, bind, mul, spine, sub
 from derive.terms.sorts import REAL, Sort, substitute_sort
-from derive.terms.term import Term, apply, fresh, lam, op, rebuild, substitute, substitute_sorts, var
+from derive.terms.term import (
+    Term,
+    apply,
+    fresh,
+    lam,
+    op,
+    rebuild,
+    substitute,
+    substitute_sorts,
+    subterms,
+    var,
+)
 
 # How far a match may be off: not at all, by one constant, or in any one part.
 STRICT, NEAR, LOOSE = 0, 1, 2
@@ -150,6 +161,12 @@ class _Matcher:
         return normalize(target) if target.free.isdisjoint(self.bound) else None
 
     def decompositions(self, pattern: Term, target: Term, slack: int) -> Iterator[list[Pair]]:
+        for argument in spine(pattern)[1] if is_flexible(pattern) else ():
+            # In g(z(k)), the argument is settled first, by the parts of the target that look like it.
+            if argument.op == "app" and unknowns(argument) and not is_flexible(argument):
+                head = spine(argument)[0]
+                alike = (p for p in subterms(target) if p.op == "app" and not p.loose and spine(p)[0] is head)
+                yield from ([(argument, part), (pattern, target)] for part in islice(alike, _MAX_MATCHES))
         if "lam" in (pattern.op, target.op):
             variable = var(f"%{len(self.bound)}", target.sort.args[0])
             self.bound.add(variable)

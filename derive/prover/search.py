@@ -45,8 +45,8 @@ def _profile(lemma: Lemma) -> tuple[frozenset[str], frozenset[str]]:
     """The operators that a goal must have one of, and those that the setting must have."""
     claim = operators(total(lemma.statement.claim))
     given = frozenset().union(*(operators(h.formula) for h in lemma.statement.hypotheses))
-    heads = claim & (BINDERS | OPAQUE) - {"all", "ae", "any"}
-    return heads | {"E"} if "subgaussian" in heads else heads, (claim | given) & (_LAWS | {"cond"}) | given & PROPERTIES
+    heads = claim & PROPERTIES or claim & (BINDERS | OPAQUE) - {"all", "ae", "any"}
+    return heads, (claim | given) & (_LAWS | {"cond"}) | given & PROPERTIES
 
 
 def _deep_atoms(term: Term, depth: int = 3) -> Iterator[Term]:
@@ -142,7 +142,7 @@ def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | 
         heads, required = _profile(lemma)
         possible = all(not setting.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or setting) for name in required)
         if not heads.isdisjoint(present) and (facts is None or possible):
-            rules = rules_of(claim_of(lemma), library.marked("forward"))
+            rules = rules_of(claim_of(lemma))
             if score := max(map(scene.fit, rules), default=0):
                 scored.append((score * (1 + len(required & setting)), lemma))
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]

@@ -33,6 +33,8 @@ def solve(ctx: Context, goal: Term) -> Theorem | None:
         cited = with_citations(ctx, goal)
         if theorem := cited.recall(goal):
             return cited.release(theorem)
+        if cited.citations != ctx.citations:
+            return cited.prove(goal) if cited.knowledge is not ctx.knowledge else None
         ctx = cited
     for method, tactic in _tactics(ctx, goal):
         if theorem := tactic(ctx, goal):

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import islice
 
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import defined, holds, over_parts, own_condition, total
@@ -13,6 +14,7 @@ from derive.kernel.oracles.polynomials import TooLarge, normalize
 from derive.kernel.statements import certify, closure
 from derive.kernel.theorem import Theorem
 from derive.prover import arithmetic
+from derive.prover.citations import with_citations
 from derive.prover.context import CAREFUL, QUICK, ROUTINE, Context, OutOfSteps, Session
 from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
@@ -24,6 +26,7 @@ from derive.terms.build import FALSE, conj, conjuncts
 from derive.terms.statement import Statement
 from derive.terms.term import Term, subterms
 
+_FIRST_GUESSES = 3
 _UNLIMITED = 10**9
 _ROUTINE_STEPS, _CAREFUL_STEPS, _GUESS_STEPS, _THOROUGH_STEPS = 800, 1200, 400, 10_000
 
@@ -62,16 +65,23 @@ def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
 
 def _stages(ctx: Context, goal: Term) -> Iterator[tuple[int, Context]]:
     careful = replace(ctx, depth=CAREFUL)
+    thorough = replace(careful, thorough=True)
     yield _ROUTINE_STEPS, replace(ctx, depth=ROUTINE)
     about = operators(goal).union(*(operators(fact.conclusion) for fact in ctx.focus))
-    if ctx.citations or not about.isdisjoint(BINDERS | PROPERTIES | {"app", "integrable"}):
-        yield _CAREFUL_STEPS, careful
-        ctx.session.wanted.clear()
-        for citations in guesses(ctx, goal):
-            yield _GUESS_STEPS * min(len(citations), 2), replace(careful, citations=(*ctx.citations, *citations))
-    yield _THOROUGH_STEPS, replace(careful, thorough=True)
-    if not about.isdisjoint(BINDERS):
-        yield _CAREFUL_STEPS, replace(ctx, depth=CAREFUL + 1)
+    if not ctx.citations and about.isdisjoint(BINDERS | PROPERTIES | {"app", "integrable"}):
+        yield _THOROUGH_STEPS, thorough
+        return
+    yield _CAREFUL_STEPS, careful
+    ctx.session.wanted.clear()
+    searches = (
+        (_GUESS_STEPS * min(len(citations), 2), replace(careful, citations=(*ctx.citations, *citations)))
+        for citations in guesses(ctx, goal)
+    )
+    yield from islice(searches, _FIRST_GUESSES)
+    yield _THOROUGH_STEPS // 4, thorough
+    yield from searches
+    yield _CAREFUL_STEPS, replace(ctx, depth=CAREFUL + 1)
+    yield _THOROUGH_STEPS // 2, thorough
 
 
 def prove(ctx: Context, goal: Term) -> Theorem | None:
@@ -91,7 +101,10 @@ def establish(ctx: Context, formula: Term) -> Attempt:
     """Proves `holds(formula)`. Where it is not shown defined, `needs` says what is missing."""
     attempt, proofs = Attempt(), []
     for condition in conjuncts(defined(formula)):
-        proof = _unhinted(ctx, condition) or prove(ctx, condition)
+        proof = _unhinted(ctx, condition)
+        if proof is None and ctx.citations:
+            ctx = _with_cited(ctx, normalize(total(formula)))  # a lemma also says that its claim is defined
+        proof = proof or prove(ctx, condition)
         (attempt.side_conditions if proof else attempt.needs).append(condition)
         proofs += [proof] if proof else []
         if not proof:
@@ -106,6 +119,16 @@ def establish(ctx: Context, formula: Term) -> Attempt:
         attempt.theorem = ctx.release(kernel.collect(holds(formula), proof, *proofs))
         attempt.method = _method(ctx, normalize(total(formula)))
     return attempt
+
+
+def _with_cited(ctx: Context, goal: Term) -> Context:
+    ctx.session.steps = _ROUTINE_STEPS
+    try:
+        return with_citations(ctx, goal)
+    except (OutOfSteps, TooLarge):
+        return ctx
+    finally:
+        ctx.session.steps = _UNLIMITED
 
 
 def _unhinted(ctx: Context, goal: Term) -> Theorem | None:
