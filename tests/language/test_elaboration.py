@@ -5,6 +5,9 @@ import pytest
 from small_sheets import faults_of, module_of
 
 from derive.kernel.meaning import defined, total
+from derive.models.search import find_counterexample
+from derive.prover.library import Library
+from derive.prover.statements import prove_statement
 from derive.syntax.plain import parse_declarations, parse_formula
 from derive.syntax.source import InputError
 from derive.terms.elaborate import Setting, step_statement
@@ -139,6 +142,28 @@ def test_what_a_declaration_implies(declaration, implied):
     declared = statement("true", declaration)
     assert [show(hypothesis.formula, declared.variables) for hypothesis in declared.hypotheses] == implied
     assert all(hypothesis.implicit for hypothesis in declared.hypotheses)
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "F(j -> 1/j)",
+        "F((j -> log(j))[1 := 0])",
+        "F(splice(a, j -> sqrt(j), 0))",
+        "H(j -> if j < 3 then w else k(1/j))",
+    ],
+)
+def test_a_tuple_need_be_defined_only_at_its_coordinates(claim):
+    setting = "n: nat, Z: space, w: Z, k: real -> Z, a: real^n, F: real^n -> real, H: Z^n -> real"
+    step = statement(f"defined({claim})", setting)
+    assert prove_statement(step, Library([])).theorem
+    assert find_counterexample(step) is None
+
+
+def test_a_tuple_must_be_defined_at_its_coordinates():
+    step = statement("defined(F(j -> 1/(j - 2)))", "n: nat, F: real^n -> real")
+    assert not prove_statement(step, Library([])).theorem
+    assert find_counterexample(step).undefined
 
 
 def test_a_step_declares_each_free_variable_once():

@@ -128,6 +128,12 @@ def test_a_name_keeps_one_meaning_throughout_a_statement(name):
     assert "used before it is declared" in fault.message
 
 
+def test_a_name_that_two_library_files_state_is_refused():
+    twins = [module_of(f"axiom twin\n  claim {claim}", name="lib") for claim in ("true", "0 < 1")]
+    (fault,) = faults_of("theorem t\n  claim true\nproof\n  conclude by twin\nqed", twins)
+    assert "two files in view" in fault.message
+
+
 def test_a_false_claim_cannot_be_cited():
     (fault,) = faults_of("false f\n  claim 0 = 1\ntheorem t\n  claim 0 = 1\nproof\n  conclude by f\nqed")
     assert "stated to be false" in fault.message

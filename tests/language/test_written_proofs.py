@@ -187,6 +187,16 @@ PROVED = {
         proof
           conclude by big(x := X)
         qed""",
+    "a witness that cannot exist closes its case": """
+        theorem t
+          let S: index set
+          given all(false for s in S)
+          claim not nonempty(S)
+        proof
+          case nonempty(S)
+            obtain k in S with false
+          otherwise
+        qed""",
     "optimize": """
         theorem t
           let x, a: real

@@ -86,6 +86,10 @@ class Catalogue:
             )
         if isinstance(found[0], str):
             raise InputError(f"`{reason.name}` cannot be cited: {found[0]}", reason.span)
+        if any(isinstance(other, Citable) and other.name == found[0].name for other in found[1:]):
+            raise InputError(
+                f"two files in view state `{found[0].name}`", reason.span, "rename one of the results"
+            )
         rivals = {
             other.name
             for other in found

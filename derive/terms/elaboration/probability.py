@@ -18,6 +18,7 @@ from derive.terms.elaboration.values import (
     Scalar,
     Value,
     as_function,
+    as_whole,
     bound_variable,
     member_at,
     mentions,
@@ -162,7 +163,10 @@ def law_of(formula: Call, scope: Scope) -> Value:
     value = inner.value(formula.arguments[0])
     if mentions(value.shape, variable):
         raise InputError("the length of this tuple is random", formula.span)
-    return Value(op("image", law, lam(variable, value.term)), LawOn(value.shape))
+    return Value(
+        op("image", law, lam(variable, within(*as_whole(value, value.shape, formula.span)))),
+        LawOn(value.shape),
+    )
 
 
 def uniform(formula: Call, scope: Scope) -> Value:

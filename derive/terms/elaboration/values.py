@@ -11,10 +11,10 @@ from functools import cache
 from itertools import count
 
 from derive.syntax.source import InputError, Span
-from derive.terms.build import ONE, TRUE, bind, conj, eq
+from derive.terms.build import ONE, TRUE, ZERO, bind, conj, constant, eq
 from derive.terms.sorts import BOOL, FILTER, REAL, Sort, function, law_on, set_of
 from derive.terms.statement import DIMENSION
-from derive.terms.term import Term, apply, lam, op, rebuild, var
+from derive.terms.term import Term, apply, lam, op, rebuild, subterms, var
 
 
 @dataclass(frozen=True)
@@ -186,12 +186,52 @@ def definedness(meaning: Meaning) -> Term:
     return TRUE
 
 
-def _as_argument(meaning: Meaning, shape: Shape, span: Span) -> tuple[Term, Term]:
-    """A tuple need only be defined at its coordinates, so that condition is taken out of it."""
+def _alike_at_each(coordinate: Term, term: Term) -> bool:
+    """Whether the term is defined at all values of the coordinate if it is at one."""
+    if coordinate not in term.free or plainly_defined(term):
+        return True
+    linear = term.op in ("add", "mul", "lam") or (term.op == "sum" and coordinate not in term.args[0].free)
+    return linear and all(_alike_at_each(coordinate, part) for part in term.args)
+
+
+def _padding(sort: Sort, source: Term, span: Span) -> Term:
+    """Any value that is sure to be defined."""
+    if sort.is_function:
+        return constant(sort.args[0], _padding(sort.args[1], source, span))
+    found = (
+        part for part in subterms(source) if part.sort is sort and not part.loose and plainly_defined(part)
+    )
+    padding = {REAL: ZERO, BOOL: TRUE}.get(sort) or next(found, None)
+    if padding is None:
+        advice = "declare the tuple with `let`, and give its coordinates with `given`"
+        raise InputError(
+            "a tuple of elements cannot be made from a formula that may be undefined", span, advice
+        )
+    return padding
+
+
+def _padded(term: Term, shape: Shape, span: Span) -> Term:
+    """A function is defined only if it is so everywhere, so beyond its domain it is given some value."""
+    if not isinstance(shape, FunctionOn) or plainly_defined(term):
+        return term
+    point = bound_variable("j", shape.argument).term
+    member = _padded(apply(term, point), shape.result, span)
+    if shape == VECTOR and _alike_at_each(point, member):
+        return term
+    return lam(point, op("ite", apply(shape.domain, point), member, _padding(member.sort, member, span)))
+
+
+def as_whole(meaning: Meaning, shape: Shape, span: Span) -> tuple[Term, Term]:
+    """For a value that is passed on whole: the condition that it is defined, and its term.
+
+    A tuple need only be defined at its coordinates.
+    """
     term = fit(meaning, shape, span)
-    if isinstance(shape, FunctionOn):
-        return definedness(Value(term, shape)), unguarded(term)
-    return TRUE, term
+    if not isinstance(shape, FunctionOn):
+        return TRUE, term
+    if shape.is_tuple:
+        return definedness(Value(term, shape)), _padded(unguarded(term), shape, span)
+    return TRUE, _padded(term, shape, span)
 
 
 def call(callee: Meaning, argument: Meaning, span: Span) -> Meaning:
@@ -201,12 +241,12 @@ def call(callee: Meaning, argument: Meaning, span: Span) -> Meaning:
         return Value(contains(callee.term, callee.shape.member, argument, span), TRUTH)
     if not isinstance(callee.shape, FunctionOn):
         raise InputError(f"this argument is given to {describe(callee.shape)}, which takes none", span)
-    defined, point = _as_argument(argument, callee.shape.argument, span)
+    defined, point = as_whole(argument, callee.shape.argument, span)
     return guarded(conj(defined, apply(callee.shape.domain, point)), member_at(callee, point))
 
 
 def contains(domain: Term, member: Shape, meaning: Meaning, span: Span) -> Term:
-    defined, point = _as_argument(meaning, member, span)
+    defined, point = as_whole(meaning, member, span)
     if domain.op not in ("var", "range", "from"):
         defined = conj(defined, definedness(Value(point, member)))
     return within(defined, apply(domain, point))
