@@ -15,7 +15,7 @@ from derive.prover.context import Context
 from derive.prover.library import Lemma
 from derive.prover.logic import TRUTH, assuming, by_algebra, chain, normalized, rewrite
 from derive.prover.rules import binding_for, claim_of, instantiated
-from derive.terms.build import ZERO, add, conj, lt, mul, power, sub
+from derive.terms.build import ZERO, add, conj, conjuncts, lt, mul, power, sub
 from derive.terms.term import Term, num, op
 
 Powers = Sequence[tuple[Term, int]]
@@ -40,6 +40,12 @@ def claim(ctx: Context, name: str, /, **values: Term) -> Theorem | None:
     lemma = ctx.library.get(name)
     instance = lemma and _instance(lemma, tuple(values.items()), False)
     return instance and kernel.modus_ponens(instance, assuming(instance.conclusion.args[0]))
+
+
+def claims(ctx: Context, name: str, /, **values: Term) -> list[Theorem]:
+    """Each conjunct of `claim`."""
+    whole = claim(ctx, name, **values)
+    return [kernel.collect(part, whole) for part in conjuncts(whole.conclusion)] if whole else []
 
 
 def whole_power(base: Term, exponent: int) -> Term:

@@ -1,17 +1,63 @@
-"""The costly methods for a goal about real numbers."""
+"""The costly methods for a goal about real numbers. What is not a number's function counts as a variable."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 
+from flint import ctx as flint_context
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import TooLarge
 from derive.kernel.theorem import Theorem
-from derive.prover.arithmetic import arithmetic
 from derive.prover.context import Context
-from derive.prover.scalar.facts import elementary_facts
-from derive.prover.shapes import all_atoms
-from derive.terms.term import Term
+from derive.prover.scalar.algebraic import linked
+from derive.prover.scalar.cases import supposing
+from derive.prover.scalar.region import Exhausted, Region, Search
+from derive.prover.scalar.samples import BITS, NUMERIC
+from derive.prover.scalar.search import solve
+from derive.prover.shapes import CONNECTIVES, RELATIONS
+from derive.terms.build import conj, conjuncts
+from derive.terms.sorts import BOOL, REAL
+from derive.terms.term import Term, fresh, rebuild
+
+_STEPS = 5000
+_DEPTHS = (1, 2, 3)
+_SEEN_INTO = NUMERIC | CONNECTIVES | RELATIONS | {"integer", "var"}
+
+
+class _Names:
+    """Variables for the parts of formulas that the scalar methods cannot see into."""
+
+    def __init__(self, formulas: Sequence[Term]) -> None:
+        self.taken = list(formulas)
+        self.variables: dict[Term, Term] = {}
+
+    def abstract(self, term: Term) -> Term:
+        if term.op in _SEEN_INTO and all(arg.sort in (REAL, BOOL) for arg in term.args):
+            return rebuild(term, tuple(map(self.abstract, term.args)))
+        if term not in self.variables:
+            self.variables[term] = fresh("atom", term.sort, *self.taken, *self.variables.values())
+        return self.variables[term]
+
+
+def _deepening(region: Region, goal: Term) -> Theorem | None:
+    return next(filter(None, (region.prove(goal, depth) for depth in _DEPTHS)), None)
 
 
 def prove_scalar(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> Theorem | None:
-    atoms = all_atoms((goal, *(premise.conclusion for premise in premises)))
-    return arithmetic(ctx, goal, [*premises, *elementary_facts(ctx, atoms, True)], 10)
+    names = _Names([goal, *(premise.conclusion for premise in premises)])
+    target = names.abstract(goal)
+    facts = linked([names.abstract(part) for p in premises for part in conjuncts(p.conclusion)], target)
+    search = Search(ctx, solve, ctx.session.steps - _STEPS)
+    try:
+        with flint_context.workprec(BITS):
+            theorem = supposing(search.region(()), facts, target, _deepening)
+    except (Exhausted, TooLarge):
+        return None
+    if theorem is None:
+        return None
+    general = kernel.discharge(conj(*(fact for fact in facts if fact in theorem.hypotheses)), theorem)
+    instance = kernel.instantiate(general, {}, {variable: term for term, variable in names.variables.items()})
+    needed = set(conjuncts(instance.conclusion.args[0]))
+    used = [premise for premise in premises if not needed.isdisjoint(conjuncts(premise.conclusion))]
+    return kernel.modus_ponens(instance, kernel.collect(instance.conclusion.args[0], *used))

@@ -1,0 +1,78 @@
+"""Replaces an atom by a bound on it, from the facts or from the library."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.logic import assume, normalized
+from derive.prover.scalar.expansion import expand
+from derive.prover.scalar.identities import claims
+from derive.prover.scalar.laws import A, B, C, D, below, by_law, positive
+from derive.prover.scalar.region import Region
+from derive.prover.scalar.weight import atoms_of, depth_after, is_transcendental, weight
+from derive.prover.shapes import margin, monomials, polynomial
+from derive.terms.build import conj, div, mul, neg, sub
+from derive.terms.term import Term
+
+_MAX_TRIED = 3
+_BOUNDS = {
+    "exp": "exp_positive exp_tangent exp_below_reciprocal exp_above_quadratic exp_below_quadratic exp_below_square",
+    "log": "log_tangent log_lower log_above_pade log_below_pade log_below_mean log_above_mean",
+    "sin": "sin_cos_bounded sin_below_line sin_above_cubic",
+    "cos": "sin_cos_bounded cos_above_quadratic",
+    "floor": "floor_definition",
+}
+
+
+def _coefficient(term: Term, atom: Term) -> Term | None:
+    """That of the atom, if the term is linear in it."""
+    parts = [(c, dict(factors)) for c, factors in monomials(term) if atom in dict(factors)]
+    if not parts or any(degrees.pop(atom) != 1 for _, degrees in parts):
+        return None
+    return polynomial((c, tuple(degrees.items())) for c, degrees in parts)
+
+
+def _bounds(region: Region, atom: Term, others: list[Term]) -> Iterator[Theorem]:
+    """A difference of two logarithms is also bounded as the logarithm of a quotient."""
+    quotients = [normalize(div(atom.args[0], other.args[0])) for other in others if other.op == atom.op == "log"]
+    for x in (*atom.args, *quotients) if atom.op in _BOUNDS else ():
+        for name in _BOUNDS[atom.op].split():
+            for bound in map(normalized, claims(region.ctx, name, x=x)):
+                if all(map(region.is_plausible, bound.hypotheses)):
+                    standard = expand(region, bound.conclusion)
+                    yield kernel.transport(standard, bound) if standard else bound
+
+
+def _estimates(region: Region, term: Term, given: bool) -> Iterator[tuple[Term, Term, Theorem]]:
+    """What is left of the term after taking off a positive multiple of the slack in a bound."""
+    coefficients = {atom: _coefficient(term, atom) for atom in atoms_of(term)}
+    for atom, own in coefficients.items():
+        if own is None or not (atom.op == "floor" or is_transcendental(atom)):
+            continue
+        opposite = [other for other, c in coefficients.items() if c is normalize(neg(own))]
+        for bound in map(assume, region.facts) if given else _bounds(region, atom, opposite):
+            if bound.conclusion.op in ("le", "lt") and (other := _coefficient(margin(bound.conclusion), atom)):
+                region.search.spend()
+                multiple = normalize(div(own, other))
+                rest = normalize(sub(term, mul(multiple, margin(bound.conclusion))))
+                if region.is_plausible(conj(positive(multiple, False), positive(rest, False))):
+                    yield rest, multiple, bound
+
+
+def by_estimate(region: Region, goal: Term, depth: int, given: bool = False) -> Theorem | None:
+    term, strict = goal.args[1], goal.op == "lt"
+    found = region.cached(("estimates", term, given), lambda: list(_estimates(region, term, given)))
+    for rest, multiple, unsettled in sorted(found, key=lambda each: weight(region.ctx, each[0]))[: _MAX_TRIED * depth]:
+        if not (bound := region.settle(unsettled)):
+            continue
+        further, sharp = depth_after(region.ctx, term, rest, depth), bound.conclusion.op == "lt"
+        for by_slack in (True, False) if strict and sharp else (False,):
+            sign = region.prove(positive(multiple, by_slack))
+            if sign and (remainder := region.prove(positive(rest, strict and not by_slack), further)):
+                left = positive(sub(A, mul(B, sub(D, C))), strict and not by_slack)
+                premise = conj(below(C, D, sharp), positive(B, by_slack), left)
+                return by_law(premise, positive(A, strict), (term, multiple, *bound.conclusion.args), bound, sign, remainder)
+    return None

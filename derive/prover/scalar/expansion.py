@@ -1,0 +1,245 @@
+"""A standard form for the atoms of a term, so that equal terms become equal ratios of polynomials.
+
+Logarithms and roots of products are taken apart, powers become exponentials, and an exponential
+gives up the whole powers that it hides. Each step is taken only where the signs allow it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from math import floor
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.logic import as_rewrite, by_logic, chain
+from derive.prover.scalar.factoring import Product, partial_fractions, prime_powers
+from derive.prover.scalar.identities import claim, claims, exp_of_logs, log_of_product, whole_power
+from derive.prover.scalar.laws import A, B, C, by_law, positive
+from derive.prover.scalar.ratios import as_ratio, same_ratio
+from derive.prover.scalar.region import Region
+from derive.prover.shapes import all_atoms, monomials, polynomial, replace
+from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, mul, neg, negate, power, sub
+from derive.terms.term import Term, num, op
+
+_MAX_ROUNDS = 8
+_MAX_WHOLE_POWER = 24
+_MAX_FACTORIAL = 200
+_HALF = Fraction(1, 2)
+
+
+def expand(region: Region, term: Term) -> Theorem | None:
+    """term = its standard form, or None if it already is that. The term is in normal form."""
+    return region.cached(("expand", term), lambda: _expand(region, term), None) if term.args else None
+
+
+def expanded(region: Region, term: Term) -> Term:
+    equation = expand(region, normalize(term))
+    return equation.conclusion.args[1] if equation else normalize(term)
+
+
+def _expand(region: Region, term: Term) -> Theorem | None:
+    result = kernel.reflexivity(term)
+    for _ in range(_MAX_ROUNDS):
+        current = result.conclusion.args[1]
+        changed = [equation for arg in current.args if (equation := expand(region, arg))]
+        step = kernel.congruence(current, *changed) if changed else _at_head(region, current)
+        if step is None:
+            break
+        result = kernel.transitivity(result, as_rewrite(current, step))
+    return None if result.conclusion.args[1] is term else result
+
+
+def _at_head(region: Region, term: Term) -> Theorem | None:
+    for rule in _RULES.get(term.op, ()):
+        equation = rule(region, *term.args)
+        if equation and normalize(equation.conclusion.args[1]) is not term:
+            if settled := region.settle(equation):
+                return settled
+    return None
+
+
+def signed_factors(region: Region, product: Product, strict: bool) -> tuple[list[tuple[Term, int]], Product]:
+    """The factors that are positive, perhaps once negated, and the product of the others."""
+    sign, known, unknown = 1 if product.coefficient > 0 else -1, prime_powers(abs(product.coefficient)), []
+    for base, k in product.powers:
+        if found := region.oriented(base, strict):
+            known.append((found[0], k))
+            sign *= 1 if found[0] is base or k % 2 == 0 else -1
+        else:
+            unknown.append((base, k))
+    return known, Product(Fraction(sign), ZERO, unknown)
+
+
+def _is_plain(product: Product) -> bool:
+    return abs(product.coefficient) == 1 and product.exponent is ZERO and [k for _, k in product.powers] == [1]
+
+
+def _log_of_factors(region: Region, x: Term) -> Theorem | None:
+    product = as_ratio(region.ctx, x).product
+    if product.coefficient == 0 or _is_plain(product) and as_ratio(region.ctx, x).numerator is x:
+        return None
+    powers, others = signed_factors(region, product, True)
+    if (rest := normalize(others.term)) is not ONE:
+        powers.append((rest, 1))
+    if any(abs(k) > 2 * _MAX_WHOLE_POWER for _, k in powers):
+        return None
+    split = log_of_product(region.ctx, powers, product.exponent)
+    whole = mul(*(whole_power(*each) for each in powers), op("exp", product.exponent))
+    same = same_ratio(region.ctx, x, whole)
+    return split and same and chain(kernel.congruence(op("log", x), same), split)
+
+
+def _log_of_root(region: Region, x: Term) -> Theorem | None:
+    return claim(region.ctx, "log_sqrt", x=x.args[0]) if x.op == "sqrt" else None
+
+
+def _root_of_factors(region: Region, x: Term) -> Theorem | None:
+    product = as_ratio(region.ctx, x).product
+    if _is_plain(product) and as_ratio(region.ctx, x).numerator is x:
+        return None
+    root = ZERO
+    if product.coefficient:
+        powers, others = signed_factors(region, product, False)
+        outside = [whole_power(base, k // 2) for base, k in powers]
+        outside += [whole_power(op("abs", base), k // 2) for base, k in others.powers]
+        inside = [base for base, k in powers if k % 2]
+        inside.append(normalize(mul(num(others.coefficient), *(base for base, k in others.powers if k % 2))))
+        roots = (op("sqrt", base) for base in inside if base is not ONE)
+        root = normalize(mul(*outside, *roots, op("exp", div(product.exponent, num(2)))))
+    squares = same_ratio(region.ctx, power(root, 2), x)
+    definition = claims(region.ctx, "sqrt_definition", x=x)
+    if root is op("sqrt", x) or not (squares and definition and (sign := region.prove(positive(root, False)))):
+        return None
+    premise = conj(le(ZERO, A), eq(power(A, 2), C), le(ZERO, B), eq(power(B, 2), C))
+    return by_law(premise, eq(A, B), (op("sqrt", x), root, x), *definition, sign, squares)
+
+
+def _lowest_terms(region: Region, x: Term) -> Theorem | None:
+    rational = x
+    for atom in all_atoms((x,)):
+        if atom.op == "inv" and (root := atom.args[0]).op == "sqrt":
+            rational = replace(rational, atom, div(root, root.args[0]))
+    ratio = as_ratio(region.ctx, normalize(rational))
+    simple = partial_fractions(ratio.numerator, ratio.denominators) if ratio.denominators else ratio.numerator
+    return None if simple is x else same_ratio(region.ctx, x, simple)
+
+
+def _tidy(head: str) -> Callable[[Region, Term], Theorem | None]:
+    def rule(region: Region, x: Term) -> Theorem | None:
+        simple = _lowest_terms(region, x)
+        return simple and kernel.congruence(op(head, x), simple)
+
+    return rule
+
+
+def _exp_of_logs(region: Region, x: Term) -> Theorem | None:
+    powers, halves = [], []
+    for k, factors in monomials(x):
+        if len(factors) == 1 and factors[0][0].op == "log" and factors[0][1] == 1 and abs(k) <= _MAX_WHOLE_POWER:
+            base = factors[0][0].args[0]
+            powers += [(base, floor(k))] * (floor(k) != 0)
+            halves += [base] * (k % 1 == _HALF)
+    if powers:
+        return exp_of_logs(region.ctx, powers, normalize(sub(x, add(*(mul(num(k), op("log", b)) for b, k in powers)))))
+    if halves and (root := claim(region.ctx, "sqrt_as_exp", x=halves[0])):
+        half = root.conclusion.args[0]
+        return kernel.congruence(mul(half, op("exp", sub(x, half.args[0]))), root)
+    return None
+
+
+def _shift(x: Term) -> int:
+    constant = next((c for c, factors in monomials(x) if not factors), Fraction(0))
+    return int(constant) if constant.denominator == 1 else 0
+
+
+def _as_exponential(region: Region, x: Term, y: Term) -> Theorem | None:
+    if y.op == "num" and y.data.denominator == 1:
+        return None
+    return claim(region.ctx, "power_of_zero" if x is ZERO else "power_definition", x=x, y=y)
+
+
+def _lower_power(region: Region, x: Term, y: Term) -> Theorem | None:
+    return claim(region.ctx, "power_successor", x=x, k=sub(y, ONE)) if y.op != "num" and _shift(y) > 0 else None
+
+
+def _factorial(region: Region, n: Term) -> Theorem | None:
+    if n is ZERO:
+        return claim(region.ctx, "factorial_zero")
+    if 0 < _shift(n) <= _MAX_FACTORIAL:
+        return claim(region.ctx, "factorial_successor", n=normalize(sub(n, ONE)))
+    if n.op != "num" and _shift(n) < 0 and (step := claim(region.ctx, "factorial_successor", n=n)):
+        values = op("factorial", add(n, ONE)), add(n, ONE), op("factorial", n)
+        nonzero = kernel.assume(positive(values[1], True))
+        return by_law(conj(eq(A, mul(B, C)), positive(B, True)), eq(C, div(A, B)), values, step, nonzero)
+    return None
+
+
+def _binomial(region: Region, n: Term, k: Term) -> Theorem | None:
+    definition = claim(region.ctx, "binomial_definition", n=n, k=k)
+    values = op("binomial", n, k), mul(op("factorial", k), op("factorial", sub(n, k))), op("factorial", n)
+    nonzero = kernel.assume(positive(values[1], True))
+    premise = conj(eq(mul(A, B), C), positive(B, True))
+    return definition and by_law(premise, eq(A, div(C, B)), values, definition, nonzero)
+
+
+def _wave(head: str) -> Callable[[Region, Term], Theorem | None]:
+    """Takes quarter turns and a leading minus out of the argument of sin or cos."""
+
+    def rule(region: Region, x: Term) -> Theorem | None:
+        turns = next((2 * c for c, factors in monomials(x) if factors == ((op("pi"), 1),)), Fraction(0))
+        others = [part for part in monomials(x) if part[1] != ((op("pi"), 1),)]
+        if x is ZERO:
+            both = claims(region.ctx, "sin_cos_zero")
+        elif turns >= 1:
+            both = claims(region.ctx, "quarter_turn", x=sub(x, div(op("pi"), num(2))))
+        elif turns < 0 or (turns == 0 and min(others, key=lambda part: polynomial([(Fraction(1), part[1])]).key)[0] < 0):
+            both = claims(region.ctx, "sin_cos_parity", x=neg(x))
+        else:
+            return None
+        return both[head == "cos"] if both else None
+
+    return rule
+
+
+def _known_size(region: Region, x: Term) -> Theorem | None:
+    found = region.oriented(x, False)
+    if found is None:
+        return None
+    size = A if found[0] is x else neg(A)
+    return by_law(le(ZERO, size), eq(op("abs", A), size), (x,), found[1])
+
+
+def _known_order(head: str) -> Callable[[Region, Term, Term], Theorem | None]:
+    def rule(region: Region, x: Term, y: Term) -> Theorem | None:
+        for low, high, claimed in ((A, B, le(x, y)), (B, A, le(y, x))):
+            if order := region.prove(claimed):
+                return by_law(le(low, high), eq(op(head, A, B), high if head == "max2" else low), (x, y), order)
+        return None
+
+    return rule
+
+
+def _known_test(region: Region, test: Term, then: Term, otherwise: Term) -> Theorem | None:
+    for condition, value in ((test, then), (negate(test), otherwise)):
+        if decided := region.prove(condition):
+            return by_logic(eq(op("ite", test, then, otherwise), value), decided)
+    return None
+
+
+_RULES: dict[str, tuple[Callable[..., Theorem | None], ...]] = {
+    "log": (_log_of_root, _log_of_factors),
+    "sqrt": (_root_of_factors,),
+    "exp": (_tidy("exp"), _exp_of_logs),
+    "pow": (_as_exponential, _lower_power),
+    "factorial": (_factorial,),
+    "binomial": (_binomial, lambda region, n, k: claim(region.ctx, "binomial_outside", n=n, k=k)),
+    "sin": (_tidy("sin"), _wave("sin")),
+    "cos": (_tidy("cos"), _wave("cos")),
+    "floor": (_tidy("floor"),),
+    "ite": (_known_test,),
+    "abs": (_known_size,),
+    "max2": (_known_order("max2"),),
+    "min2": (_known_order("min2"),),
+}

@@ -1,0 +1,145 @@
+"""Where a scalar goal is to hold: a list of assumed facts, with sample points that satisfy them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any, TypeVar
+
+from derive.kernel.oracles.polynomials import TooLarge, normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.context import Context
+from derive.prover.logic import TRUTH, assume, cut, restated
+from derive.prover.scalar.laws import positive
+from derive.prover.scalar.samples import Point, is_equation, sample
+from derive.terms.build import TRUE, neg
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, fresh
+
+T = TypeVar("T")
+_MAX_NESTING = 60
+
+
+class Exhausted(Exception):
+    """This search has spent its own share of the steps."""
+
+
+@dataclass(eq=False)
+class Search:
+    """What the regions of one goal share."""
+
+    ctx: Context
+    solver: Callable[[Region, Term, int], Theorem | None]
+    floor: int  # the search ends when only so many of the session's steps are left
+    regions: dict[frozenset[Term], Region] = field(default_factory=dict)
+    proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    nesting: int = 0
+
+    def spend(self, steps: int = 1) -> None:
+        self.ctx.spend(steps)
+        if self.ctx.session.steps < self.floor:
+            raise Exhausted
+
+    def region(self, facts: Iterable[Term], seeds: Callable[[], Iterable[Point]] = tuple) -> Region:
+        distinct = tuple(dict.fromkeys(fact for fact in facts if fact is not TRUE))
+        if frozenset(distinct) not in self.regions:
+            self.regions[frozenset(distinct)] = Region(self, distinct, seeds)
+        return self.regions[frozenset(distinct)]
+
+
+class Region:
+    """Each theorem that a region gives has hypotheses among its facts, which are in normal form."""
+
+    def __init__(self, search: Search, facts: tuple[Term, ...], seeds: Callable[[], Iterable[Point]]) -> None:
+        self.search, self.ctx, self.facts = search, search.ctx, facts
+        self._assumed, self._seeds = frozenset(facts), seeds
+        self._tried: dict[Term, int] = {}  # the depth at which each goal failed, or is being tried
+        self._cache: dict[Hashable, Any] = {}
+
+    def like(self, facts: Iterable[Term]) -> Region:
+        """A region that may reuse this one's points."""
+        return self.search.region(facts, lambda: self.points)
+
+    def cached(self, key: Hashable, compute: Callable[[], T], *meanwhile: T) -> T:
+        """`meanwhile` is the answer to a computation that asks for itself."""
+        if key not in self._cache:
+            self._cache.update((key, answer) for answer in meanwhile)
+            self._cache[key] = compute()
+        value: T = self._cache[key]
+        return value
+
+    def fresh(self, name: str, *avoid: Term) -> Term:
+        return fresh(name, REAL, *self.facts, *avoid)
+
+    # Guesses
+
+    @cached_property
+    def points(self) -> Sequence[Point]:
+        self.search.spend(2)
+        return sample(self.facts, self._seeds())
+
+    @cached_property
+    def is_sampled(self) -> bool:
+        """Whether the points tell what is true here."""
+        return not any(map(is_equation, self.facts)) and bool(self.points)
+
+    def is_plausible(self, formula: Term) -> bool:
+        return not self.is_sampled or all(point.satisfies(formula) for point in self.points)
+
+    def guess_sign(self, term: Term) -> int:
+        """1 or -1, or 0 if the points show both signs."""
+        return next((s for s, t in ((1, term), (-1, neg(term))) if self.is_plausible(positive(t, False))), 0)
+
+    # Proofs
+
+    def prove(self, goal: Term, depth: int = 0) -> Theorem | None:
+        """At depth 0 only algebra is used. Each level above allows one more step that does not simplify."""
+        try:
+            normal = normalize(goal)
+            theorem = self._recall(normal) or self._attempt(normal, depth)
+        except TooLarge:
+            return None
+        return theorem and restated(theorem, goal)
+
+    def _recall(self, goal: Term) -> Theorem | None:
+        if goal is TRUE or goal in self._assumed:
+            return TRUTH if goal is TRUE else assume(goal)
+        return next((t for t in self.search.proved.get(goal, ()) if t.hypotheses <= self._assumed), None)
+
+    def _attempt(self, goal: Term, depth: int) -> Theorem | None:
+        search = self.search
+        if self._tried.get(goal, -1) >= depth or search.nesting > _MAX_NESTING:
+            return None
+        self._tried[goal] = depth
+        if not self.is_plausible(goal):
+            return None
+        search.spend()
+        search.nesting += 1
+        try:
+            theorem = search.solver(self, goal, depth)
+        finally:
+            search.nesting -= 1
+        if theorem:
+            search.proved.setdefault(goal, []).append(theorem)
+        return theorem
+
+    def oriented(self, term: Term, strict: bool, depth: int = 0) -> tuple[Term, Theorem] | None:
+        """The term or its negative, and that it is positive."""
+        for candidate in (term, normalize(neg(term))):
+            if theorem := self.prove(positive(candidate, strict), depth):
+                return candidate, theorem
+        return None
+
+    def settle(self, theorem: Theorem | None, depth: int = 0) -> Theorem | None:
+        """The theorem, once those of its hypotheses that are not facts have been proved."""
+        if theorem is None:
+            return None
+        debts = sorted(theorem.hypotheses - self._assumed, key=lambda debt: (debt.size, debt.key))
+        if not all(map(self.is_plausible, debts)):
+            return None
+        for debt in debts:
+            if not (proof := self.prove(debt, depth)):
+                return None
+            theorem = cut(proof, theorem)
+        return theorem

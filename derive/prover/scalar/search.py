@@ -1,0 +1,211 @@
+"""The order in which the scalar methods are tried on a goal in normal form."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from derive.kernel import theorem as kernel
+from derive.kernel.theorem import Theorem
+from derive.prover.logic import assume, by_logic
+from derive.prover.scalar.algebraic import linearly, linked, polynomially
+from derive.prover.scalar.cases import at_depth, by_cases, by_sign, supposing
+from derive.prover.scalar.estimates import by_estimate
+from derive.prover.scalar.expansion import expand
+from derive.prover.scalar.integers import by_induction, first_apart
+from derive.prover.scalar.intervals import by_arb, by_cutting, forgetting, of_constant
+from derive.prover.scalar.laws import A, B, below, by_law, positive
+from derive.prover.scalar.monotone import around_critical_point, by_monotonicity
+from derive.prover.scalar.ratios import as_ratio, same_ratio
+from derive.prover.scalar.region import Region
+from derive.prover.scalar.sides import restatement, sides, through, without_logs
+from derive.prover.scalar.signs import has_factors, of_atom, of_product, of_sum
+from derive.prover.scalar.substitution import by_substitution, from_infinity, removing_roots
+from derive.prover.scalar.weight import depth_after, is_transcendental
+from derive.prover.shapes import all_atoms, is_comparison, margin
+from derive.terms.build import ZERO, conj, disj, eq, implies, le, lt, negate, sub
+from derive.terms.term import Term
+
+Method = Callable[[Region, Term, int], Theorem | None]
+
+
+def solve(region: Region, goal: Term, depth: int) -> Theorem | None:
+    if goal.op == "and":
+        proofs = []
+        for part in goal.args:
+            if not (proof := region.prove(part, depth)):
+                return None
+            proofs.append(proof)
+        return kernel.collect(goal, *proofs)
+    if goal.op in ("le", "lt") and goal.args[0] is not ZERO:
+        strict = goal.op == "lt"
+        sign = region.prove(positive(margin(goal), strict), depth)
+        return sign and by_law(positive(sub(B, A), strict), below(A, B, strict), goal.args, sign)
+    if goal.op in ("le", "lt") and (evident := _evident(region, goal)):
+        return evident
+    if equation := expand(region, goal):
+        theorem = _back(equation, region.prove(equation.conclusion.args[1], depth))
+        return theorem or linearly(region, goal)
+    for method in _for_sign(region, goal, depth) if goal.op in ("le", "lt") else _FOR_FORMULA:
+        if theorem := method(region, goal, depth):
+            return theorem
+    return None
+
+
+def _back(equation: Theorem, theorem: Theorem | None) -> Theorem | None:
+    return theorem and kernel.transport(kernel.symmetry(equation), theorem)
+
+
+def _evident(region: Region, goal: Term) -> Theorem | None:
+    return of_atom(region, goal.args[1], goal.op == "lt") or (None if goal.free else of_constant(goal))
+
+
+def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
+    """For a goal 0 <= f or 0 < f, with f in standard form."""
+    term, strict = goal.args[1], goal.op == "lt"
+    if has_factors(region, term):
+        yield lambda *_: of_product(region, term, strict, depth)
+        yield from (_linearly, _polynomially, *((_split_kink, _split_denominator, _split_fact) if depth else ()))
+        return
+    yield _linearly
+    yield lambda *_: of_sum(region, term, strict)
+    yield _exponentiated
+    if not (depth and is_transcendental(term)):
+        yield _polynomially
+    if not depth or not region.is_sampled:
+        yield from (_polynomially, _split_kink, _both_sides) if depth else ()
+        return
+    yield from (_split_kink, _forgetting)
+    if any(is_transcendental(atom) and atom in all_atoms((goal,)) for atom in all_atoms(region.facts)):
+        yield from (_polynomially, partial(by_estimate, given=True))
+    yield lambda *_: by_arb(region, goal)
+    yield from (_both_sides, by_induction, by_monotonicity, _polynomially, removing_roots, by_estimate)
+    yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_fact)
+    if depth > 1:
+        yield from (around_critical_point, by_substitution)
+
+
+def _forgetting(region: Region, goal: Term, depth: int) -> Theorem | None:
+    wider = forgetting(region, goal)
+    return wider and region.settle(wider.prove(goal, depth))
+
+
+def _linearly(region: Region, goal: Term, _: int) -> Theorem | None:
+    return region.cached(("linear", goal), lambda: linearly(region, goal))
+
+
+def _polynomially(region: Region, goal: Term, depth: int) -> Theorem | None:
+    effort = 1 if is_transcendental(goal) else (2, 5, 25)[min(depth, 2)]
+    return region.cached(("polynomial", goal, effort), lambda: polynomially(region, goal, effort))
+
+
+def _exponentiated(region: Region, goal: Term, depth: int) -> Theorem | None:
+    change = without_logs(region, goal)
+    return change and _back(change, region.prove(change.conclusion.args[1], depth))
+
+
+def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
+    """Takes logarithms of both sides, or squares them."""
+    term, strict = goal.args[1], goal.op == "lt"
+    for head, inverse in (("exp", "log"), ("sqrt", "sqrt")):
+        for low, high in sides(term, head):
+            if not region.is_plausible(positive(high, False)) or region.is_sampled and region.is_plausible(le(low, ZERO)):
+                continue
+            change = restatement(region, goal, through(region, inverse, low, high, strict))
+            if change is None:
+                continue
+            after = change.conclusion.args[1]
+            further = depth_after(region.ctx, term, after.args[1], depth) if after.args else depth
+            if theorem := region.prove(after, further):
+                return _back(change, theorem)
+    return None
+
+
+def _split_kink(region: Region, goal: Term, depth: int) -> Theorem | None:
+    """Splits where a function changes its formula. The innermost comes first."""
+    for atom in reversed(all_atoms((goal,))) if depth else ():
+        match atom.op, atom.args:
+            case "abs", (x,):
+                conditions = [le(ZERO, x), le(x, ZERO)]
+            case "max2" | "min2", (x, y):
+                conditions = [le(x, y), le(y, x)]
+            case "ite", (test, _, _):
+                conditions = [test, negate(test)]
+            case "pow", (x, y) if is_transcendental(atom) and x.free and not region.prove(lt(x, ZERO)):
+                conditions = [lt(ZERO, x), eq(x, ZERO), lt(x, ZERO)]
+            case "pow", (x, y) if x is ZERO:
+                conditions = [lt(ZERO, y), eq(y, ZERO), lt(y, ZERO)]
+            case "binomial", (n, k):
+                conditions = [conj(le(ZERO, k), le(k, n)), lt(k, ZERO), lt(n, k)]
+            case _:
+                continue
+        if not any(region.prove(condition) for condition in conditions):
+            return by_cases(region, conditions, goal, at_depth(depth))
+    return None
+
+
+def _split_denominator(region: Region, goal: Term, depth: int) -> Theorem | None:
+    """A factor that may vanish, or that the points wrongly show with one sign."""
+    for base, _ in as_ratio(region.ctx, goal.args[1]).product.powers[:-1]:
+        if not is_transcendental(base) and not region.oriented(base, True):
+            return by_sign(region, base, goal, at_depth(depth - 1))
+    return None
+
+
+def _split_fact(region: Region, goal: Term, depth: int) -> Theorem | None:
+    for fact in linked(region.facts, goal) if depth else ():
+        if fact.op in ("or", "implies"):
+            conditions = fact.args if fact.op == "or" else (negate(fact.args[0]), fact.args[1])
+        elif fact.op == "not" and fact.args[0].op == "eq" and is_comparison(fact.args[0]):
+            conditions = lt(*fact.args[0].args), lt(*reversed(fact.args[0].args))
+        else:
+            continue
+        if not any(region.prove(condition) for condition in conditions):
+            return by_cases(region, conditions, goal, at_depth(depth), assume(fact))
+    return None
+
+
+def _identity(region: Region, goal: Term, depth: int) -> Theorem | None:
+    if goal.op != "eq" or not is_comparison(goal):
+        return None
+    return region.settle(same_ratio(region.ctx, *goal.args), min(depth, 1))
+
+
+def _by_parts(region: Region, goal: Term, depth: int) -> Theorem | None:
+    """Reduces a formula to inequalities."""
+    for enough in _sufficient(goal):
+        if theorem := region.prove(enough, depth):
+            return by_logic(goal, theorem)
+    if goal.op == "implies":
+        theorem = supposing(region, goal.args[:1], goal.args[1], at_depth(depth))
+        return theorem and kernel.discharge(goal.args[0], theorem)
+    return None
+
+
+def _sufficient(goal: Term) -> Iterator[Term]:
+    match goal.op, goal.args:
+        case "eq", (left, right):
+            pair = (le(left, right), le(right, left)) if is_comparison(goal) else (implies(left, right), implies(right, left))
+            yield conj(*pair)
+        case "or", (*others, last):
+            yield from goal.args
+            yield implies(conj(*map(negate, others)), last)
+            yield implies(negate(last), disj(*others))
+        case "not", (inner,) if is_comparison(inner):
+            left, right = inner.args
+            yield below(right, left, inner.op != "lt")
+            if inner.op == "eq":
+                yield lt(left, right)
+        case "not", (inner,) if inner.op in ("and", "or"):
+            yield (disj if inner.op == "and" else conj)(*map(negate, inner.args))
+
+
+def _inductively(region: Region, goal: Term, depth: int) -> Theorem | None:
+    return by_induction(region, goal, depth) if depth and is_comparison(goal) else None
+
+
+def _cheaply(region: Region, goal: Term, _: int) -> Theorem | None:
+    return _polynomially(region, goal, 0)
+
+
+_FOR_FORMULA: tuple[Method, ...] = (_identity, _linearly, _split_kink, _inductively, _by_parts, _cheaply, _split_fact)

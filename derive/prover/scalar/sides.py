@@ -1,0 +1,87 @@
+"""Compares two sides of an inequality through an increasing function: log, exp or the square."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.logic import assume, by_logic, normalized, restated
+from derive.prover.scalar.expansion import expand
+from derive.prover.scalar.factoring import common_measure
+from derive.prover.scalar.identities import claims
+from derive.prover.scalar.laws import A, B, C, D, below, by_law, positive
+from derive.prover.scalar.region import Region
+from derive.prover.scalar.weight import atoms_of, is_transcendental
+from derive.prover.shapes import margin, monomials, polynomial
+from derive.terms.build import ZERO, conj, eq, le, mul, neg, power, sub
+from derive.terms.term import Term, num, op
+
+_MAX_MULTIPLE = 12
+
+
+def sides(term: Term, head: str) -> Iterator[tuple[Term, Term]]:
+    """Ways to write the term as high - low, with an atom that has this head alone on one side."""
+    for atom in sorted(atoms_of(term), key=lambda atom: -atom.size):
+        if atom.op == head and atom.free:
+            own = polynomial(part for part in monomials(term) if atom in dict(part[1]))
+            rest = normalize(sub(term, own))
+            if rest is not ZERO:
+                yield normalize(neg(rest)), own
+                yield normalize(neg(own)), rest
+
+
+def through(region: Region, head: str, low: Term, high: Term, strict: bool) -> Theorem | None:
+    """(0 <= high - low) = (0 <= f(high) - f(low)) for f = log, exp or sqrt, under its conditions."""
+    if head == "sqrt":
+        premise = conj(le(ZERO, A), le(ZERO, B))
+        same = eq(positive(sub(B, A), strict), positive(sub(power(B, 2), power(A, 2)), strict))
+        return by_law(premise, same, (low, high), assume(le(ZERO, low)), assume(le(ZERO, high)))
+    first, second = (high, low) if strict else (low, high)
+    order = claims(region.ctx, f"{head}_monotone", x=first, y=second)
+    premise = eq(le(B, A), le(D, C)) if strict else eq(le(A, B), le(C, D))
+    same = eq(positive(sub(B, A), strict), positive(sub(D, C), strict))
+    return by_law(premise, same, (low, high, op(head, low), op(head, high)), *order) if order else None
+
+
+def restatement(region: Region, goal: Term, change: Theorem | None, depth: int = 0) -> Theorem | None:
+    """goal = the standard form of what `through` makes of it."""
+    change = region.settle(change, depth)
+    if change is None:
+        return None
+    change = restated(change, eq(goal, normalize(change.conclusion.args[1])))
+    standard = expand(region, change.conclusion.args[1])
+    return kernel.transitivity(change, standard) if standard else change
+
+
+def logarithmic_fact(region: Region, fact: Theorem) -> Theorem | None:
+    """A fact that bounds one exponential, as a bound on its exponent."""
+    formula = fact.conclusion
+    if formula.op not in ("le", "lt") or sum(atom.op == "exp" for atom in atoms_of(margin(formula))) not in (1, 2):
+        return None
+    strict = formula.op == "lt"
+    signed = by_law(below(A, B, strict), positive(sub(B, A), strict), formula.args, fact)
+    signed = normalized(signed)
+    for low, high in sides(margin(formula), "exp"):
+        if change := restatement(region, signed.conclusion, through(region, "log", low, high, strict)):
+            return kernel.transport(change, signed)
+    return None
+
+
+def without_logs(region: Region, goal: Term) -> Theorem | None:
+    """A multiple of logarithms compared with an algebraic term: goal = the comparison of their exponentials."""
+    term, strict = goal.args[1], goal.op == "lt"
+    logs = [(c, fs) for c, fs in monomials(term) if len(fs) == 1 and fs[0][0].op == "log" and fs[0][1] == 1]
+    rest = sub(term, polynomial(logs))
+    if not logs or normalize(rest).op != "num" or not is_transcendental(term):
+        return None
+    unit = common_measure(c for c, _ in logs)
+    if any(abs(c / unit) > _MAX_MULTIPLE for c, _ in logs):
+        return None
+    high = polynomial((c / unit, fs) for c, fs in logs if c > 0)
+    low = normalize(sub(high, mul(num(Fraction(1) / unit), term)))
+    scaled = by_logic(eq(goal, normalize(positive(sub(high, low), strict))))
+    change = restatement(region, scaled.conclusion.args[1], through(region, "exp", low, high, strict))
+    return change and kernel.transitivity(scaled, change)
