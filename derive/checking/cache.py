@@ -23,8 +23,9 @@ _SECRET_BYTES = _SIGNATURE_BYTES = 32
 _KEPT_SECONDS = 30 * 24 * 3600
 
 
-def cache_folder() -> Path:
-    return Path(os.environ.get("DERIVE_CACHE") or user_cache_path("derive"))
+@cache
+def _folder(chosen: str | None) -> Path:
+    return Path(chosen or user_cache_path("derive"))
 
 
 @cache
@@ -44,7 +45,7 @@ def _signature(key: str, body: bytes) -> bytes:
 
 
 def _path(key: str) -> Path:
-    return cache_folder() / "entries" / key[:2] / f"{key}.entry"
+    return _folder(os.environ.get("DERIVE_CACHE")) / f"entries/{key[:2]}/{key}.entry"
 
 
 def load(key: str) -> Any:

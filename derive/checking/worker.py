@@ -22,6 +22,7 @@ from derive.checking.options import WORKER_BYTES
 T = TypeVar("T")
 
 RECURSION_DEPTH = 10_000
+_MOST_GROWTH_BYTES = 190 * 1024**2
 _RETRY_SECONDS = 0.05  # a finaliser can swallow the interruption, so it is repeated
 
 
@@ -93,8 +94,8 @@ def serve(channel: int, lifeline: int) -> NoReturn:
     _cap_memory()
     sys.setrecursionlimit(RECURSION_DEPTH)
     gc.set_threshold(200_000, 50, 100)  # terms live for good: collecting often only costs time
-    # Terms are never freed, so a worker that has grown is replaced before it meets its cap.
-    worn = _peak_bytes() + WORKER_BYTES // 4
+    # Terms are never freed, so a worker that has grown is replaced.
+    worn = _peak_bytes() + _MOST_GROWTH_BYTES
     parent = Connection(channel)
     with suppress(Exception):  # a fault here recurs in the job, which reports it
         import_module("derive.checking.engines")

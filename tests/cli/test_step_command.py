@@ -1,4 +1,7 @@
 import json
+import re
+import shlex
+from pathlib import Path
 
 import pytest
 
@@ -89,3 +92,13 @@ def test_optimize(command):
     assert (answer["verdict"], answer["choice"], answer["value"]) == ("proved", "a", "2*a")
     assert command("optimize", "a^2/t + t", "--over", "s", *given).code == 2
     assert command("optimize", "t", "--over", "t").code == 3
+
+
+MANUAL = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="utf-8")
+
+
+@pytest.mark.parametrize(
+    "line", re.findall(r"^    derive ((?:step|optimize|lemmas) (?!--markdown).*)$", MANUAL, re.M)
+)
+def test_the_documented_commands_reach_a_verdict(command, write, line):
+    assert command(*shlex.split(line)).code in (0, 1)
