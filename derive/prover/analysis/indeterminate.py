@@ -5,12 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.kernel.oracles.polynomials import normalize
-from derive.kernel.theorem import collect, specialize
+from derive.kernel.theorem import Theorem, collect, specialize
 from derive.prover.analysis import proposals
 from derive.prover.analysis.derivatives import derivative
 from derive.prover.analysis.limit_laws import Limit
 from derive.prover.analysis.tools import continued, equal, is_written_out, use_proving, value_of
-from derive.prover.logic import arithmetic_law, detach
+from derive.prover.logic import arithmetic_law, detach, rewrite
 from derive.prover.shapes import Factors, monomial, monomials, operators
 from derive.prover.simplify import simplify
 from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, mul, ne, neg, sub
@@ -53,6 +53,26 @@ def of_product(limits: Limits, body: Term) -> Limit | None:
         small, large = large, small
     found = _quotient(limits, body, small, normalize(op("inv", large))) if not _loops(body) else None
     return found or _by_rate(limits, body) or _by_reciprocal(limits, body)
+
+
+def in_exponentials(limits: Limits, body: Term) -> Theorem | None:
+    """A product with a power as an exponential, or a divisor without its leading exponential.
+
+    The exponents then add up, where l'Hôpital's rule would go round in circles.
+    """
+    for atom, _ in monomials(body)[0][1]:
+        if atom.op == "pow" and limits.x in atom.args[1].free:
+            if equation := limits.inner.use("power_definition", x=atom.args[0], y=atom.args[1]):
+                return rewrite(body, equation)
+        elif atom.op == "inv" and atom.args[0].op == "add" and "exp" in operators(atom):
+            if (whole := limits.of(atom.args[0])) and not whole.infinity and not whole.is_zero:
+                continue
+            for leading in (a for _, some in monomials(atom.args[0]) for a, _ in some if a.op == "exp"):
+                rest = limits.of(div(atom.args[0], leading))
+                if rest and not rest.infinity and limits.away_from_zero(rest):
+                    equation = equal(limits.inner, atom, div(op("inv", rest.body), leading))
+                    return equation and rewrite(body, equation)
+    return None
 
 
 def _cost(factors: list[tuple[Term, int]] | Factors) -> int:

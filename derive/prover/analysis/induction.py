@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import product
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
@@ -21,6 +22,7 @@ from derive.terms.term import Term, apply, free_variables, num, op, substitute, 
 
 _A, _B, _C, _D, _R = map(var, "abcdr")
 _INDEX = "induction"
+_MAX_STRIDE = 4
 _BASES = tuple(map(num, (10, 7, 6, 5, 4, 3, 2, 1, 0)))
 
 
@@ -120,8 +122,7 @@ def _by_ratio(ctx: Context, claim: Term, following: Term) -> Theorem | None:
         before, after = normalize(claim.args[side]), normalize(following.args[side])
         if before.op == "add" or operators(before).isdisjoint({"prod", "factorial", "binomial"}):
             continue
-        steps = (_binomial_step(ctx, atom) for atom in outer_atoms(before) if atom.op == "binomial")
-        known = ctx.know(*filter(None, steps))
+        known = ctx.know(*filter(None, _successors(ctx, before, after)))
         factor = proposals.ratio(ctx, simple_form(ctx, after), before)
         gained = factor and equal(known, after, mul(factor, before))
         if factor and gained:
@@ -133,10 +134,32 @@ def _by_ratio(ctx: Context, claim: Term, following: Term) -> Theorem | None:
             premise = conj(le(ZERO, _R), le(mul(_R, _C), _D), eq(_B, mul(_R, _A)))
             law = arithmetic_law(premise, implies(le(_A, _C), le(_B, _D)), values)
             turned = ctx.know(gained).quick(law.conclusion.args[0].args[-1])
-            theorem = turned and detach(law, thoroughly(ctx).prove, turned)
+            kept = turned and _product_bound(ctx, sign, factor, *sides[2:])
+            theorem = turned and kept and detach(law, ctx.routine, turned, kept)
             return theorem and ctx.know(theorem).quick(implies(claim, following))
     return None
 
 
-def _binomial_step(ctx: Context, atom: Term) -> Theorem | None:
-    return ctx.use("binomial_successor", n=atom.args[0], k=atom.args[1])
+def _product_bound(ctx: Context, sign: Term, factor: Term, before: Term, after: Term) -> Theorem | None:
+    """sign*factor*before <= sign*after. Powers with a symbolic exponent are compared by their logarithms."""
+    goal = le(mul(factor, sign, before), mul(sign, after))
+    if theorem := ctx.routine(goal):
+        return theorem
+    gap = sub(op("log", after), add(op("log", factor), op("log", before)))
+    logs = ctx.routine(conj(*(lt(ZERO, each) for each in (factor, before, after))))
+    compared = logs and thoroughly(ctx).prove(le(ZERO, mul(sign, gap)))
+    if not (logs and compared):
+        return thoroughly(ctx).prove(goal)
+    lemma = "product_below_by_logs" if sign is ONE else "product_above_by_logs"
+    theorem = ctx.use(lemma, logs, compared, a=factor, b=before, c=after)
+    return theorem and ctx.know(theorem).quick(goal)
+
+
+def _successors(ctx: Context, before: Term, after: Term) -> Iterator[Theorem | None]:
+    """The recurrences that lead from the factorials and binomial coefficients of one term to the other's."""
+    for old, new in product(outer_atoms(before), outer_atoms(after)):
+        if old.op == new.op and old.op in ("factorial", "binomial"):
+            gap = normalize(sub(new.args[-1], old.args[-1]))
+            for step in range(int(gap.data)) if gap.op == "num" and gap.data <= _MAX_STRIDE else ():
+                values = dict(zip("nk", (*old.args[:-1], add(old.args[-1], num(step))), strict=False))
+                yield ctx.use(f"{old.op}_successor", **values)

@@ -82,6 +82,11 @@ def root(term: Term, x: Term) -> Term | None:
     return normalize(div(neg(line.get(0, ZERO)), line[1])) if line and max(line) == 1 else None
 
 
+def zeros(ctx: Context, term: Term, x: Term) -> list[Term]:
+    linear = root(term, x)
+    return [linear] if linear else proposals.zeros(ctx, term, x)
+
+
 def integral_value(ctx: Context, atom: Term) -> Theorem | None:
     """integral(S, f) = its value"""
     ctx, normal = ctx.at(ROUTINE), normalize(atom)
@@ -113,7 +118,7 @@ def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
         if x in atom.free and (test := branch_test(atom)):
             if decided := piece(inner, atom):
                 return _as_other(ctx, inner, x, domain, rewrite(body, decided))
-            points = (root(margin(part), x) for part in _comparisons(test))
+            points = (c for part in _comparisons(test) for c in zeros(inner, margin(part), x))
             cut = next((c for c in points if c and ctx.routine(apply(domain, c))), None)
             return cut and _in_two(ctx, low, cut, high, fn)
     if not is_written_out(body, x):

@@ -20,6 +20,7 @@ from derive.prover.shapes import (
     monomial,
     monomials,
     outer_atoms,
+    separate,
 )
 from derive.prover.simplify import simplify
 from derive.terms.build import (
@@ -92,7 +93,8 @@ class Limits(LimitLaws):
                 else self.tidy(self.finite(body, lemma, a=self.along.args[0]))
             )
         if body.op == "add":
-            termwise = self.tidy(reduce(self.plus, map(self.of, body.args)))
+            terms = (self._scaled(*part) for part in separate(body, self.x))
+            termwise = self.tidy(reduce(self.plus, terms))
             return termwise or indeterminate.of_sum(self, body)
         if is_polynomial(body):
             return self._of_product(body)
@@ -108,12 +110,17 @@ class Limits(LimitLaws):
         point = self.of(self.x)
         return point and self.through(self.fn(body), point)
 
+    def _scaled(self, coefficient: Term, body: Term) -> Limit | None:
+        return self.of(body) if coefficient is ONE else self.times(self.constant(coefficient), self.of(body))
+
     def _of_product(self, body: Term) -> Limit | None:
         ((coefficient, factors),) = monomials(body)
+        if plainer := self.by_equation(indeterminate.in_exponentials(self, body)):
+            return plainer
         still = monomial(coefficient, (f for f in factors if self.x not in f[0].free))
         moving = [f for f in factors if self.x in f[0].free]
         if still is not ONE:
-            return self.tidy(self.times(self.constant(still), self.of(monomial(1, moving))))
+            return self.tidy(self._scaled(still, monomial(1, moving)))
         wild = [f for f in moving if self.of(f[0]) is None]
         if wild:
             damped = self._damped(monomial(1, (f for f in moving if f not in wild)), monomial(1, wild))

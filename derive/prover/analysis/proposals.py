@@ -141,12 +141,17 @@ def difference_factor(ctx: Context, rational: Term, rest: Term, k: Term) -> Term
     return _first(answers)
 
 
-def stationary_points(ctx: Context, body: Term, x: Term) -> list[Term]:
-    def question(f: Any, s: Any) -> list[Any]:
-        free = sympy.Dummy(real=True)  # the admissible range is checked later
-        slope = sympy.factor(sympy.diff(sympy.powsimp(f).subs(s, free), free))
-        factors = [g for g in sympy.Mul.make_args(slope.as_numer_denom()[0]) if g.func is not sympy.exp]
-        roots = sympy.solve(sympy.Mul(*factors), free, check=False, simplify=False)
-        return [_under_one_root(root) for root in sorted(roots, key=lambda r: r.could_extract_minus_sign())]
+def _solutions(f: Any, s: Any) -> list[Any]:
+    free = sympy.Dummy(real=True)  # the admissible range is checked later
+    top = sympy.factor(f.subs(s, free)).as_numer_denom()[0]
+    factors = [g for g in sympy.Mul.make_args(top) if g.func is not sympy.exp]
+    roots = sympy.solve(sympy.Mul(*factors), free, check=False, simplify=False)
+    return [_under_one_root(root) for root in sorted(roots, key=lambda r: r.could_extract_minus_sign())]
 
-    return _ask(ctx, question, body, over=x)
+
+def zeros(ctx: Context, body: Term, x: Term) -> list[Term]:
+    return _ask(ctx, _solutions, body, over=x)
+
+
+def stationary_points(ctx: Context, body: Term, x: Term) -> list[Term]:
+    return _ask(ctx, lambda f, s: _solutions(sympy.diff(sympy.powsimp(f), s), s), body, over=x)

@@ -10,7 +10,6 @@ from derive.prover.analysis import proposals
 from derive.prover.analysis.tools import equal, is_written_out, once, thoroughly
 from derive.prover.context import Context
 from derive.prover.shapes import monomial, monomials, operators
-from derive.prover.simplify import simple_form
 from derive.terms.build import ONE, add, eq, le, mul, sub, unbind
 from derive.terms.term import Term, apply, lam, num, op, substitute
 
