@@ -9,10 +9,11 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.knowledge import Knowledge, Outcome
-from derive.prover.logic import TRUTH, assume, detach, normalized, restated
+from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.matching import matches, resolve, unknowns
 from derive.prover.rules import claim_of, instantiated, rules_of
 from derive.terms.build import conjuncts, everything, unbind
+from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op
 
 if TYPE_CHECKING:
@@ -30,7 +31,14 @@ def enter(ctx: Context, law: Term, variable: Term) -> Knowledge:
 
 def _on(ctx: Context, law: Term) -> list[Theorem]:
     normal = normalize(law)
-    return [fact for p, fact in ctx.knowledge.facts.items() if p.op == "ae" and p.args[0] is normal]
+    found = [fact for p, fact in ctx.knowledge.facts.items() if p.op == "ae" and p.args[0] is normal]
+    for rule in ctx.knowledge.rules.values():
+        if rule.conclusion.op == "ae" and unknowns(rule.conclusion.args[0]):
+            for binding in matches(rule.conclusion.args[0], normal)[:1]:
+                instance = instantiated(rule.theorem, binding)
+                if not unknowns(instance.conclusion) and (fact := detach(instance, ctx.quick)):
+                    found.append(normalized(fact))
+    return found
 
 
 def _at(ctx: Context, fact: Theorem, outcome: Term) -> Theorem:
@@ -81,12 +89,18 @@ def consequences(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
 
 def exchanged(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
     """From "for each integer i, almost surely", that almost surely it holds for each."""
-    domain, fn = fact.conclusion.args
-    index, body = unbind(fn, domain)
-    if domain.op in ("range", "from") and body.op == "ae" and index not in body.args[0].free:
-        values = {"law": body.args[0], "I": domain, "A": lam(index, body.args[1])}
-        if together := ctx.use("almost_sure_countable", fact, **values):
-            yield together
+    domain = fact.conclusion.args[0]
+    for rule in ctx.rules(fact) if domain.op in ("range", "from") else ():
+        if rule.conclusion.op != "ae" or len(rule.unknowns) != 1 or unknowns(rule.conclusion.args[0]):
+            continue
+        index = ctx.fresh("i", REAL, fact.conclusion)
+        instance = kernel.instantiate(rule.theorem, {}, {rule.unknowns[0]: index})
+        each = detach(instance, lambda _: None, assuming(apply(domain, index)))
+        if each:
+            law, event = each.conclusion.args
+            every = kernel.generalize(index, domain, each)
+            if together := ctx.use("almost_sure_countable", every, law=law, I=domain, A=lam(index, event)):
+                yield together
 
 
 def _use(ctx: Context, name: str, *given: Theorem, **values: Term) -> Theorem | None:

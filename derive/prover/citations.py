@@ -50,6 +50,8 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
             prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
             theorem = detach(instance, partial(_premise, prover, citation))
             ctx = ctx.know(theorem) if theorem else ctx
+        if theorem and citation.guessed:
+            ctx.session.wanted.setdefault(citation.source, []).extend(list(conjuncts(conclusion))[-1:])
         if theorem:
             facts = (fact for fact in map(ground_fact, ctx.rules(theorem)) if fact)
             known = {fact.conclusion for fact in ctx.focus}

@@ -55,7 +55,7 @@ class Session:
     # A fact at an outcome, and the almost sure theorems that it stands for.
     pointwise: dict[Term, list[Theorem]] = field(default_factory=dict)
     needs: list[Term] = field(default_factory=list)  # open premises of the cited lemmas
-    wanted: dict[Lemma | Theorem, list[Term]] = field(default_factory=dict)  # and of the guessed ones
+    wanted: dict[Lemma | Theorem, list[Term]] = field(default_factory=dict)  # what guessed ones need or give
     methods: dict[Term, str] = field(default_factory=dict)  # how each goal was closed
 
 

@@ -22,7 +22,7 @@ from derive.prover.shapes import (
     symbols,
 )
 from derive.prover.simplify import simple_form, simplify
-from derive.terms.build import ONE, ZERO, add, bind, constant, div, eq, lt, mul, neg
+from derive.terms.build import ONE, ZERO, bind, constant, div, eq, lt, neg, unbind
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, op
 
@@ -58,18 +58,28 @@ def _under_one_binder(ctx: Context, goal: Term) -> Theorem | None:
     binder, domain = model.op, model.args[0]
     equations = []
     for atom in (atom for atom in present if atom.op == "sum" and atom.args[0] is not domain):
-        index = ctx.fresh("i", atom.args[1].sort.args[0], goal)
-        parts, rest = _split(normalize(apply(atom.args[1], index)), binder, domain)
-        variable = ctx.fresh("w", domain.sort.args[0], goal, index)
-        summand = add(rest, *(mul(c, apply(fn, variable)) for c, fn in parts))
-        exchanged = bind(binder, domain, variable, bind("sum", atom.args[0], index, summand))
-        if parts and (equation := ctx.routine(eq(atom, exchanged))):
+        variable = ctx.fresh("w", domain.sort.args[0], goal)
+        summand = _opened(atom, binder, domain, variable)
+        exchanged = bind(binder, domain, variable, summand)
+        if variable in summand.free and (equation := ctx.routine(eq(atom, exchanged))):
             equations.append(equation)
     if not equations:
         return None
     same = rewrite(goal, *equations)
     theorem = _pointwise(ctx, normalize(same.conclusion.args[1]))
     return theorem and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
+
+
+def _opened(term: Term, binder: str, domain: Term, variable: Term) -> Term:
+    """The term with the binder taken off, wherever only sums and constant factors stand around it."""
+    if term.op == binder and term.args[0] is domain:
+        return apply(term.args[1], variable)
+    if term.op == "sum":
+        index, summand = unbind(term.args[1], term, variable)
+        return bind("sum", term.args[0], index, _opened(normalize(summand), binder, domain, variable))
+    if term.op in ("add", "mul"):
+        return op(term.op, *(_opened(arg, binder, domain, variable) for arg in term.args))
+    return term
 
 
 def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:

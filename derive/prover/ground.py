@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.kernel import theorem as kernel
 from derive.kernel.theorem import Theorem
@@ -20,11 +21,13 @@ from derive.terms.term import Term
 
 def ground(ctx: Context, goal: Term) -> Theorem | None:
     premises = premises_for(ctx, goal)
-    sure = [premise for premise in premises if ctx.admits(premise)]
-    if theorem := linear(ctx, goal, sure):
+    if theorem := linear(ctx, goal, list(filter(ctx.admits, premises))):
         return theorem
     equation = simplify(ctx, goal) if ctx.depth > QUICK else None
     simple = equation.conclusion.args[1] if equation else goal
+    # A cited fact often fits the goal as it is written, and less well once both are simplified.
+    if equation and ctx.focus and (theorem := _decide(replace(ctx, depth=QUICK), goal, premises)):
+        return theorem
     if ctx.depth > QUICK:
         if equation:
             premises = premises_for(ctx, goal, simple)

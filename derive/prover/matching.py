@@ -23,8 +23,9 @@ from derive.prover.shapes import (
     monomials,
     polynomial,
     replace,
+    square_root,
 )
-from derive.terms.build import ONE, add, bind, mul, spine, sub
+from derive.terms.build import MINUS_ONE, ONE, add, bind, mul, spine, sub
 from derive.terms.sorts import REAL, Sort, substitute_sort
 from derive.terms.term import (
     Term,
@@ -260,6 +261,8 @@ class _Matcher:
                 yield [(atom, product)]
             elif len(parts) == 1 and parts[0][0] == 1 and all(k % degree == 0 for _, k in parts[0][1]):
                 yield [(atom, monomial(1, ((a, k // degree) for a, k in parts[0][1])))]
+            elif degree == 2 and (root := square_root(product)):
+                yield from ([(atom, normalize(mul(sign, root)))] for sign in (ONE, MINUS_ONE))
             return
         if degree != 1 or not parts:
             return

@@ -17,8 +17,17 @@ from derive.prover.library import Lemma
 from derive.prover.logic import assuming, normalized
 from derive.prover.matching import Binding, matches, resolve, unknowns
 from derive.prover.rules import Rule, claim_of, instantiated, rules_of
-from derive.prover.shapes import BINDERS, OPAQUE, is_plain, operators, outer_atoms, symbols
-from derive.terms.build import FALSE, TRUE, conj, conjuncts
+from derive.prover.shapes import (
+    BINDERS,
+    OPAQUE,
+    RELATIONS,
+    is_plain,
+    monomials,
+    operators,
+    outer_atoms,
+    symbols,
+)
+from derive.terms.build import FALSE, TRUE, conj, conjuncts, spine, unbind
 from derive.terms.term import Term
 
 _MAX_FACTS = 60
@@ -152,6 +161,8 @@ def _instances(ctx: Context, goal: Term, targets: list[Term]) -> list[Theorem]:
 def _fact_instances(chooser: Chooser, rule: Rule) -> Iterator[Theorem]:
     for target in chooser.targets:
         for seed in _seeds(rule, target):
+            if target.op in ("sum", "E", "prod") and _has_no_sign(chooser.ctx, target):
+                continue
             bindings = list(islice(chooser.bindings(rule, seed), _MAX_INSTANCES // 2))
             left = unknowns(resolve(rule.theorem.conclusion, seed))
             if len(left) == 1 and (target.op == "sup" or chooser.ctx.knowledge.witnesses):
@@ -159,6 +170,20 @@ def _fact_instances(chooser: Chooser, rule: Rule) -> Iterator[Theorem]:
                 bindings += filter(None, (seed.with_value(left[0], value) for value in fixed[-3:]))
             for binding in dict.fromkeys(bindings):
                 yield _owing(instantiated(rule.theorem, binding))
+
+
+def _has_no_sign(ctx: Context, atom: Term) -> bool:
+    """Whether it is, or averages, a product with an odd factor about which no inequality is known."""
+    if atom.op in ("sum", "E", "prod"):
+        parts = monomials(normalize(unbind(atom.args[1])[1]))
+        return len(parts) == 1 and any(degree % 2 and _has_no_sign(ctx, factor) for factor, degree in parts[0][1])
+
+    def compared() -> frozenset[Term]:
+        formulas = (*ctx.knowledge.facts, *(rule.conclusion for rule in ctx.knowledge.rules.values()))
+        pointwise = (p for p in formulas if p.op in ("ae", "or") or (p.op in RELATIONS and BINDERS.isdisjoint(operators(p))))
+        return frozenset().union(*map(symbols, pointwise))
+
+    return atom.op == "app" and spine(atom)[0] not in ctx.cached("compared", compared)
 
 
 @cache

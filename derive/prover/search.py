@@ -94,6 +94,7 @@ class _Scene:
         if conclusion.op == "ae":
             conclusion = normalize(unbind(conclusion.args[1], *self.goals)[1])
         wanted = [trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE]
+        wanted = [trigger for trigger in wanted if not is_count(trigger)] or wanted
         for trigger in wanted:
             found = [(target, binding) for target in self.targets if (binding := _match(trigger, target))]
             if found:
@@ -116,6 +117,10 @@ class _Scene:
 
     def _agreement(self, sign: int, target: Term) -> float:
         return 0.2 if any(sign * _polarities(goal).get(target, 0) < 0 for goal in self.goals) else 1
+
+
+def is_count(atom: Term) -> bool:
+    return atom.op == "sum" and atom.args[1].op == "lam" and atom.args[1].args[0].op == "num"
 
 
 def _match(pattern: Term, target: Term) -> Binding | None:
@@ -144,7 +149,8 @@ def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | 
         if not heads.isdisjoint(present) and (facts is None or possible):
             rules = rules_of(claim_of(lemma))
             if score := max(map(scene.fit, rules), default=0):
-                scored.append((score * (1 + len(required & setting)), lemma))
+                unfounded = facts is not None and bool(required & {"convex", "concave"} - setting)
+                scored.append((score * (0.3 if unfounded else 1 + len(required & setting)), lemma))
     return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
 
 
@@ -158,7 +164,7 @@ def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:
     if len(citations) > 1:
         groups.append(tuple(citations[:_MAX_TOGETHER]))
     yield from groups
-    # What a lemma leaves open may be within reach of the lemmas that fit that.
+    # What a lemma needs, or brings in, may be within reach of the lemmas that fit that.
     for first, needed in list(ctx.session.wanted.items())[:_MAX_TOGETHER]:
         helpers = [lemma for lemma in fitting_lemmas(ctx.library, *needed, facts=facts) if lemma is not first]
         if helpers and first in found:

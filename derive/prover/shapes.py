@@ -5,14 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import cache
+from math import isqrt
 
-from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.oracles.polynomials import from_polynomial, normalize, to_polynomial
 from derive.terms.build import ONE, add, mul, power, sub
 from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, num, op, rebuild
 
 Factors = tuple[tuple[Term, int], ...]
 
+_MAX_SQUARE = 16  # monomials
 RELATIONS = frozenset({"le", "lt", "eq"})
 CONNECTIVES = frozenset({"and", "or", "not", "implies", "true", "false"})
 BINDERS = frozenset({"E", "sum", "prod", "sup", "integral", "limit", "deriv", "cond"})
@@ -114,6 +116,20 @@ def divide(factors: Factors, divisor: Factors) -> Factors | None:
             return None
         degrees[atom] -= degree
     return tuple((atom, degree) for atom, degree in degrees.items() if degree)
+
+
+@cache
+def square_root(term: Term) -> Term | None:
+    """A polynomial whose square is the term, if there is one."""
+    square, its_atoms = to_polynomial(term)
+    if not square or len(square) > _MAX_SQUARE:
+        return None
+    content, factors = square.sqf_list()
+    scale = Fraction(int(content.numerator), int(content.denominator))
+    root = Fraction(isqrt(abs(scale.numerator)), isqrt(scale.denominator))
+    if root**2 != scale or any(multiplicity % 2 for _, multiplicity in factors):
+        return None
+    return normalize(mul(num(root), *(power(from_polynomial(f, its_atoms), k // 2) for f, k in factors)))
 
 
 @cache

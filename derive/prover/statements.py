@@ -20,11 +20,11 @@ from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
 from derive.prover.logic import by_logic
 from derive.prover.search import guesses
-from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators
+from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators, outer_atoms
 from derive.prover.solve import solve
-from derive.terms.build import FALSE, conj, conjuncts
+from derive.terms.build import FALSE, bind, conj, conjuncts, eq, le
 from derive.terms.statement import Statement
-from derive.terms.term import Term, subterms
+from derive.terms.term import Term, apply, op, subterms
 
 _FIRST_GUESSES = 3
 _UNLIMITED = 10**9
@@ -104,7 +104,7 @@ def establish(ctx: Context, formula: Term) -> Attempt:
         proof = _unhinted(ctx, condition)
         if proof is None and ctx.citations:
             ctx = _with_cited(ctx, normalize(total(formula)))  # a lemma also says that its claim is defined
-        proof = proof or prove(ctx, condition)
+        proof = proof or _integrable_like_other_side(ctx, condition, total(formula)) or prove(ctx, condition)
         (attempt.side_conditions if proof else attempt.needs).append(condition)
         proofs += [proof] if proof else []
         if not proof:
@@ -119,6 +119,21 @@ def establish(ctx: Context, formula: Term) -> Attempt:
         attempt.theorem = ctx.release(kernel.collect(holds(formula), proof, *proofs))
         attempt.method = _method(ctx, normalize(total(formula)))
     return attempt
+
+
+def _integrable_like_other_side(ctx: Context, condition: Term, formula: Term) -> Theorem | None:
+    """In E[X] = E[Y] or E[X] <= E[Y], that one is integrable because it equals or is dominated by the other."""
+    for mean in outer_atoms(normalize(formula)) if condition.op == "integrable" else ():
+        law, fn = condition.args
+        if mean.op == "E" and mean.args[0] is normalize(law) and ctx.recall(op("integrable", *mean.args)):
+            outcome = ctx.fresh("w", fn.sort.args[0], mean, fn)
+            values = apply(fn, outcome), apply(mean.args[1], outcome)
+            equal = _within(_CAREFUL_STEPS, replace(ctx, depth=CAREFUL), bind("ae", law, outcome, eq(*values)))
+            smaller = bind("ae", law, outcome, le(*(op("abs", value) for value in values)))
+            dominated = _within(_ROUTINE_STEPS, ctx.know(equal) if equal else ctx, smaller)
+            if dominated and (theorem := ctx.use("integrable_dominated", dominated, law=law, X=fn, Y=mean.args[1])):
+                return theorem
+    return None
 
 
 def _with_cited(ctx: Context, goal: Term) -> Context:
