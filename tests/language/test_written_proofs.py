@@ -35,7 +35,8 @@ def lemmas_of(outlines):
 
 @cache
 def library_lemmas():
-    return lemmas_of(outline for module in library_modules() for outline in module.outlines)
+    """Those that the prover's routine uses. Searching the rest would only make each refusal slow."""
+    return lemmas_of(each for module in library_modules() for each in module.outlines if each.automatic)
 
 
 def run(text):
