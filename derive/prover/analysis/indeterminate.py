@@ -27,7 +27,7 @@ _P, _Q, _R, _U, _V = map(var, "pqruv")
 
 def of_sum(limits: Limits, body: Term) -> Limit | None:
     if limits.along.op != "to_infinity":
-        return _dominated(limits, body) or elsewhere(limits, body)
+        return _dominated(limits, body) or _elsewhere(limits, body)
     fraction = proposals.as_fraction(limits.inner, body)
     found = _quotient(limits, body, *fraction) if fraction and limits.x in fraction[1].free else None
     return found or _by_rate(limits, body) or _dominated(limits, body) or _by_closeness(limits, body)
@@ -48,7 +48,7 @@ def of_product(limits: Limits, body: Term) -> Limit | None:
     if other is not ONE:
         return limits.tidy(limits.times(limits.of(other), limits.of(mul(small, large))))
     if limits.along.op != "to_infinity":
-        return elsewhere(limits, body) or _by_reciprocal(limits, body)
+        return _elsewhere(limits, body) or _by_reciprocal(limits, body)
     if "exp" in (atom.op for atom, _ in groups["zero"]) or _cost(groups["zero"]) < _cost(groups["infinite"]):
         small, large = large, small
     found = _quotient(limits, body, small, normalize(op("inv", large))) if not _loops(body) else None
@@ -92,6 +92,20 @@ def _by_reciprocal(limits: Limits, body: Term) -> Limit | None:
     return limits.reciprocal(small, sign) if sign else None
 
 
+def _settles(limits: Limits, factor: Term) -> bool:
+    """Whether a factor is constant, or tends to a number other than 0."""
+    limit = limits.of(factor) if limits.x in factor.free else None
+    return limits.x not in factor.free or bool(limit and not limit.infinity and not limit.is_zero)
+
+
+def of_wild_product(limits: Limits, small: Term, wild: Term) -> Limit | None:
+    """For a product with a factor whose limit is not known."""
+    body, limit = normalize(mul(small, wild)), limits.of(small)
+    if limits.along.op != "to_infinity":
+        return _elsewhere(limits, body)
+    return _quotient(limits, body, wild, normalize(op("inv", small))) if limit and limit.is_zero else None
+
+
 def _dominated(limits: Limits, body: Term) -> Limit | None:
     """A sum that is one of its infinite terms, times something with a limit that is not 0."""
     for term in reversed(
@@ -99,6 +113,8 @@ def _dominated(limits: Limits, body: Term) -> Limit | None:
             body.args, key=lambda term: ("exp" in operators(term), "log" not in operators(term), term.size)
         )
     ):
+        factors = monomials(term)[0][1]
+        term = monomial(1, (f for f in factors if not _settles(limits, f[0])))
         large = limits.of(term)
         if large and large.infinity and limits.away_from_zero(large):
             ratio = add(*(proposals.cancelled(limits.inner, div(part, term)) for part in body.args))
@@ -194,11 +210,9 @@ def _by_closeness(limits: Limits, body: Term) -> Limit | None:
     return limits.finite(body, "squeeze", gap.theorem, limits.lift(close), **values)
 
 
-def elsewhere(limits: Limits, body: Term) -> Limit | None:
+def _elsewhere(limits: Limits, body: Term) -> Limit | None:
     """A finite limit along another filter, from the limit at infinity after a change of variable."""
     along, f = limits.along, limits.fn(body)
-    if along.op == "to_infinity":
-        return None
     if along.op == "at":
         sides = [limits.along_another(op(side, *along.args), f) for side in ("from_below", "from_above")]
         left = sides[0].of(apply(f, sides[0].x))

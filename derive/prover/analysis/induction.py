@@ -15,7 +15,7 @@ from derive.prover.context import Context
 from derive.prover.logic import arithmetic_law, assuming, by_logic, detach, normalized, restated
 from derive.prover.shapes import margin, monomials, operators, outer_atoms
 from derive.prover.simplify import simple_form, simplify
-from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, mul, sub
+from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, lt, mul, sub
 from derive.terms.sorts import REAL
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, free_variables, num, op, substitute, var

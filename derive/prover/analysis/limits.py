@@ -123,8 +123,8 @@ class Limits(LimitLaws):
             return self.tidy(self._scaled(still, monomial(1, moving)))
         wild = [f for f in moving if self.of(f[0]) is None]
         if wild:
-            damped = self._damped(monomial(1, (f for f in moving if f not in wild)), monomial(1, wild))
-            return damped or indeterminate.elsewhere(self, body)
+            tame, untamed = monomial(1, (f for f in moving if f not in wild)), monomial(1, wild)
+            return self._damped(tame, untamed) or indeterminate.of_wild_product(self, tame, untamed)
         limits = [self.of(atom) for atom, degree in moving for _ in range(degree)]
         if any(each and each.is_zero for each in limits) and any(each and each.infinity for each in limits):
             return indeterminate.of_product(self, body)

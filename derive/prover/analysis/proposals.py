@@ -137,8 +137,15 @@ def antiderivatives(ctx: Context, body: Term, x: Term) -> list[Term]:
 
 def difference_factor(ctx: Context, rational: Term, rest: Term, k: Term) -> Term | None:
     """An r such that r*rest, from k to k + 1, grows by rational*rest. This is Gosper's algorithm."""
-    answers = _ask(ctx, lambda f, g, s: [sympy.factor(gosper_term(f * g, s) * f)], rational, rest, over=k)
-    return _first(answers)
+
+    def question(f: Any, g: Any, s: Any) -> list[Any]:
+        growth, base = sympy.simplify(g.subs(s, s + 1) / g), sympy.Dummy()
+        if growth.has(s) or growth.is_Rational:
+            return [sympy.factor(gosper_term(f * g, s) * f)]
+        # The algorithm needs a constant ratio as a plain symbol.
+        return [sympy.factor(gosper_term(f * base**s, s) * f).subs(base, growth)]
+
+    return _first(_ask(ctx, question, rational, rest, over=k))
 
 
 def _solutions(f: Any, s: Any) -> list[Any]:

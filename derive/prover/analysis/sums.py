@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from derive.kernel.algebra import normal_form
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
-from derive.prover.analysis.tools import equal, is_written_out, once, thoroughly
+from derive.prover.analysis.tools import equal, is_written_out, once, thoroughly, value_of
 from derive.prover.context import Context
+from derive.prover.logic import by_logic
 from derive.prover.shapes import monomial, monomials, operators
+from derive.prover.simplify import simplify
 from derive.terms.build import ONE, add, eq, le, mul, sub, unbind
 from derive.terms.term import Term, apply, lam, num, op, substitute
 
@@ -70,12 +73,10 @@ def _binomial_sum(ctx: Context, atom: Term, k: Term) -> Theorem | None:
     if expansion is None:
         return None
     whole, value = expansion.conclusion.args
-    offset = simple_form(ctx, normalize(sub(atom, whole)))
-    return (
-        ctx.hinted([expansion]).routine(eq(atom, add(value, offset)))
-        if "sum" not in operators(offset)
-        else None
-    )
+    offset = simplify(ctx, sub(atom, whole)) or normal_form(sub(atom, whole))
+    if "sum" in operators(value_of(offset)):
+        return None
+    return by_logic(eq(atom, add(value, offset.conclusion.args[1])), expansion, offset)
 
 
 def integral_bounds(ctx: Context, atom: Term, sign: int) -> Iterator[Theorem]:
