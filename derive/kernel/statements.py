@@ -35,8 +35,10 @@ def cite(name: str, statement: Statement) -> Theorem:
     return _infer(closure(statement), cites=frozenset({(name, digest(statement))}))
 
 
-def certify(statement: Statement, theorem: Theorem) -> None:
-    """Raises KernelError unless the theorem is exactly the statement, with nothing left assumed."""
+def certify(statement: Statement, theorem: Theorem, *assumed: Term) -> None:
+    """Raises KernelError unless the theorem is exactly the statement, with only `assumed` as further premises."""
+    premise, conclusion = closure(statement).args
     _require(type(theorem) is Theorem, "{} is not a theorem", theorem)
     _require(not theorem.hypotheses, "the proof still assumes {}", list(theorem.hypotheses))
-    _require(theorem.conclusion is closure(statement), "the proof shows {} instead", theorem.conclusion)
+    wanted = implies(conj(premise, *assumed), conclusion)
+    _require(theorem.conclusion is wanted, "the proof shows {} instead", theorem.conclusion)

@@ -20,7 +20,7 @@ from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
 from derive.prover.logic import by_logic
 from derive.prover.search import guesses
-from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators, outer_atoms
+from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators, outer_atoms, symbols
 from derive.prover.solve import solve
 from derive.terms.build import FALSE, bind, conj, conjuncts, eq, le
 from derive.terms.statement import Statement
@@ -171,31 +171,34 @@ def prove_statement(statement: Statement, library: Library, assume_finite: bool 
     """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses."""
     premise = closure(statement).args[0]
     try:
-        ctx = start(library, closure(statement)).assume(premise)
-        ctx, assumed = _take_finite(ctx, statement) if assume_finite else (ctx, [])
+        given = start(library, closure(statement)).assume(premise)
+        ctx, assumed = _take_finite(given, statement) if assume_finite else (given, [])
         attempt = establish(ctx, statement.claim)
-        attempt.assumed = assumed
-        attempt.contradictory = ctx.quick(FALSE) is not None
+        attempt.contradictory = _within(_GUESS_STEPS, given.at(QUICK), FALSE) is not None
+        if assumed and attempt.theorem and not attempt.contradictory and _unhinted(ctx, FALSE):
+            return Attempt(needs=assumed)  # they are not all finite
     except TooLarge:
         return Attempt()
+    attempt.assumed = assumed
     if attempt.theorem:
         attempt.theorem = kernel.discharge(conj(premise, *assumed), attempt.theorem)
-        if not assumed:
-            certify(statement, attempt.theorem)
-        elif attempt.theorem.hypotheses:
-            raise kernel.KernelError(f"the proof still assumes {list(attempt.theorem.hypotheses)}")
+        certify(statement, attempt.theorem, *assumed)
     return attempt
 
 
 def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
-    """Assumes what cannot be proved finite, unless the hypotheses name a law that may make it infinite."""
-    named = [p.args[1] for h in statement.hypotheses for p in subterms(h.formula) if p.op == "normal"]
-    lawful = frozenset().union(*(fn.free for fn in named))
+    """Assumes what cannot be proved finite, unless a normal law decides that and may make it infinite."""
+    formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
+    normal = frozenset().union(*(p.args[1].free for f in formulas for p in subterms(f) if p.op == "normal"))
+    decided = {variable for variable in normal if variable.sort.is_function}
+    for formula in formulas * 2:
+        if formula.op == "ae" and not decided.isdisjoint(formula.free):
+            decided |= symbols(formula)
     assumed = []
     for condition in conjuncts(_finiteness(statement.claim)):
         if proof := _unhinted(ctx, condition):
             ctx = ctx.know(proof)
-        elif not any(variable.sort.is_function for variable in condition.free & lawful):
+        elif decided.isdisjoint(condition.free):
             assumed.append(condition)
             ctx = ctx.assume(condition)
     return ctx, assumed
