@@ -3,7 +3,7 @@ import os
 import pytest
 
 import derive
-from derive.checking import loading, sources
+from derive.checking import loading, manifest, sources, stored
 
 SQUARE = """
 {keyword} {name}
@@ -220,3 +220,20 @@ def test_marking_holds_a_submission_to_the_sheets_route_and_bars_the_librarys_tw
     assert "without `lib.twin`" in messages(
         mark("x^2 > x by tool\n  have for y: real if y > 1: y^2 > y by twin")
     )
+
+
+def test_the_manifest_spares_a_new_user_the_library_until_it_changes(
+    write, own_library, tmp_path, monkeypatch
+):
+    for module in (stored, manifest):
+        monkeypatch.setattr(module, "MANIFEST", tmp_path / "installed/manifest.json")
+    monkeypatch.setattr(stored, "manifest", stored.manifest.__wrapped__)
+    monkeypatch.setenv("DERIVE_CACHE", str(tmp_path / "empty"))
+    write("installed/a.proof", result("base") + result("above", proof="x^2 > x by base"))
+    sheet = write("s.proof", result("mine", proof="x^2 > x by above"))
+    assert manifest.main() == 0
+    mine, *library = derive.audit("mine", sheet)
+    assert mine and [(found.name, found.lines) for found in library] == [("lib.above", []), ("lib.base", [])]
+    assert all(found.lines for found in derive.audit("mine", sheet, cache=False))
+    write("installed/a.proof", result("base", proof="todo") + result("above", proof="x^2 > x by base"))
+    assert verdicts(sheet) == {"s.mine": "assumed"}
