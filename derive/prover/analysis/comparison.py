@@ -8,7 +8,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.derivatives import differentiate
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.analysis.integrals import LINE, ends_of, integral_value, split
+from derive.prover.analysis.integrals import LINE, by_antiderivative, ends_of, integral_value, split
 from derive.prover.analysis.limit_laws import Limit
 from derive.prover.analysis.limits import Limits, limit_value
 from derive.prover.analysis.series import converges_by_bound
@@ -126,12 +126,15 @@ def compare_integrals(ctx: Context, goal: Term) -> Theorem | None:
         return None
     domain, parts, rest = found
     inner, x = ctx.fix(domain, goal)
-    for density in _densities(domain, rest, x):
-        whole = [*parts, (ONE, lam(x, density))] if density is not ZERO else parts
+    for primitive in _primitives(domain, rest, x):
+        density = normalize(differentiate(primitive, x)[0])
+        whole, value = list(parts), None
+        if density is not ZERO:
+            whole.append((ONE, lam(x, density)))
+            value = by_antiderivative(ctx, inner, x, domain, lam(x, density), lam(x, primitive))
+            if not (value and ctx.routine(le(value_of(value), rest))):
+                continue
         fn = combined(ctx, domain, whole)
-        value = integral_value(ctx, op("integral", domain, lam(x, density))) if density is not ZERO else None
-        if density is not ZERO and not (value and ctx.routine(le(value_of(value), rest))):
-            continue
         linear = distribute(ctx, "integral", domain, whole)
         sign = linear and _integral_sign(ctx, inner, x, goal.op, domain, fn)
         if linear and sign and (theorem := ctx.know(linear, sign, *filter(None, [value])).quick(goal)):
@@ -139,15 +142,15 @@ def compare_integrals(ctx: Context, goal: Term) -> Theorem | None:
     return None
 
 
-def _densities(domain: Term, total: Term, x: Term) -> Iterator[Term]:
-    """Functions whose integral may be the total."""
+def _primitives(domain: Term, total: Term, x: Term) -> Iterator[Term]:
+    """Functions whose change across the domain may be the total."""
     yield ZERO
     low, high = ends_of(domain) or (None, None)
-    for end, sign in ((low, -1), (high, 1)):
+    for end, sign in ((low, -1), (high, 1)) if low else ():
         if end and end.op == "var" and end in total.free and is_written_out(total, end):
-            yield normalize(mul(num(sign), differentiate(substitute(total, {end: x}), x)[0]))
+            yield normalize(mul(num(sign), substitute(total, {end: x})))
     if low and high and total is not ZERO:
-        yield normalize(div(total, sub(high, low)))
+        yield normalize(div(mul(total, x), sub(high, low)))
 
 
 def _integral_sign(

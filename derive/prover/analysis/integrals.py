@@ -129,7 +129,7 @@ def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
     if low is None:
         return _reflected(ctx, high, fn) if high else _in_two(ctx, None, ZERO, None, fn)
     for candidate in _antiderivatives(inner, x, body, primitive):
-        if equation := _by_antiderivative(ctx, inner, x, domain, fn, lam(x, candidate)):
+        if equation := by_antiderivative(ctx, inner, x, domain, fn, lam(x, candidate)):
             return equation
     return None
 
@@ -211,7 +211,7 @@ def _antiderivatives(inner: Context, x: Term, body: Term, known: Term) -> Iterat
         yield from proposals.antiderivatives(inner, body, x)
 
 
-def _by_antiderivative(
+def by_antiderivative(
     ctx: Context, inner: Context, x: Term, domain: Term, fn: Term, primitive: Term
 ) -> Theorem | None:
     slope = derivative(inner, primitive, x)

@@ -111,7 +111,9 @@ class Limits(LimitLaws):
         return point and self.through(self.fn(body), point)
 
     def _scaled(self, coefficient: Term, body: Term) -> Limit | None:
-        return self.of(body) if coefficient is ONE else self.times(self.constant(coefficient), self.of(body))
+        if ONE in (coefficient, body):
+            return self.of(mul(coefficient, body))
+        return self.times(self.constant(coefficient), self.of(body))
 
     def _of_product(self, body: Term) -> Limit | None:
         ((coefficient, factors),) = monomials(body)

@@ -17,9 +17,9 @@ from derive.prover.analysis.tools import is_written_out, use_proving
 from derive.prover.context import ROUTINE, Context, OutOfSteps
 from derive.prover.library import Library
 from derive.prover.logic import detach
-from derive.prover.shapes import margin, monomials, polynomial, separate
+from derive.prover.shapes import margin, monomial, monomials, separate
 from derive.prover.statements import prove, start
-from derive.terms.build import ONE, ZERO, bind, conj, conjuncts, div, eq, neg
+from derive.terms.build import ONE, ZERO, add, bind, conj, conjuncts, div, eq, neg
 from derive.terms.sorts import REAL
 from derive.terms.statement import Statement
 from derive.terms.term import Term, apply, lam, op, substitute
@@ -27,7 +27,7 @@ from derive.terms.term import Term, apply, lam, op, substitute
 T = TypeVar("T")
 
 _STEPS = 4000
-_STEPS_FOR_OPTIMALITY = 600  # only a remark in the document depends on it
+_STEPS_FOR_OPTIMALITY = 400  # only a remark in the document depends on it
 
 
 @dataclass
@@ -59,12 +59,8 @@ def _slack(claim: Term, x: Term) -> Term:
     """The part of a claim's margin that is written out in x. The smaller it is, the more the claim says."""
     if claim.op not in ("le", "lt"):
         return ZERO
-    return polynomial(
-        m
-        for m in monomials(margin(claim))
-        if all(x in a.free and is_written_out(a, x) or x not in a.free for a, _ in m[1])
-        and any(x in a.free for a, _ in m[1])
-    )
+    moving = (monomial(*part) for part in monomials(margin(claim)))
+    return normalize(add(*(term for term in moving if x in term.free and is_written_out(term, x))))
 
 
 def _optimize(ctx: Context, fact: Theorem, value: Term | None, goal: Term) -> Optimum:
@@ -133,7 +129,10 @@ def minimize(statement: Statement, expression: Term, variable: Term, library: Li
     setting = tuple(each for each in statement.hypotheses if variable not in each.formula.free)
     limits = [each.formula for each in statement.hypotheses if variable in each.formula.free]
     ctx = start(library, expression, *limits).assume(conj(*(holds(each.formula) for each in setting)))
-    own = (part for part in conjuncts(defined(expression)) if variable in part.free)
+    given = ctx.assume(conj(*map(holds, limits)))
+    own = (
+        part for part in conjuncts(defined(expression)) if variable in part.free and not given.routine(part)
+    )
     domain = lam(variable, conj(*limits, *own))
 
     def propose() -> Choice | None:

@@ -128,7 +128,10 @@ def antiderivatives(ctx: Context, body: Term, x: Term) -> list[Term]:
     """Also with the signs under its logarithms turned, as SymPy does not mind those."""
 
     def question(f: Any, s: Any) -> list[Any]:
-        found = sympy.integrate(f, s, conds="none", meijerg=False)
+        # Risch's algorithm knows when to give up. The other methods can search for a long time.
+        decidable = not f.has(sympy.sin, sympy.cos) and all(p.exp.is_Integer for p in f.atoms(sympy.Pow))
+        found = sympy.integrate(f, s, conds="none", **{"risch" if decidable else "manual": True})
+        found = found.replace(sympy.Piecewise, lambda first, *_: first[0])
         logs = [log for log in sympy.ordered(found.atoms(sympy.log)) if log.has(s) and not f.has(log)]
         return [found, *(found.subs(log, sympy.log(-log.args[0])) for log in logs)]
 
