@@ -88,7 +88,7 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
         if theorem is None:
             return None
         theorem = _with_fewest_debts(ctx, goal, theorem, premises, effort)
-        for debt in _debts(ctx, theorem):
+        for debt in ctx.debts(theorem):
             proof = ctx.quick(debt) if _is_about_signs(debt) else ctx.shallower().prove(debt)
             if proof is None:
                 ctx.knowledge.bad_debts.update([debt] if _is_about_signs(debt) else [])
@@ -104,14 +104,10 @@ def _is_about_signs(debt: Term) -> bool:
     return debt.op in ("all", "ae") and debt.args[1].op == "lam" and ZERO in debt.args[1].args[0].args
 
 
-def _debts(ctx: Context, theorem: Theorem) -> list[Term]:
-    return sorted(theorem.hypotheses - ctx.knowledge.assumed, key=lambda debt: (debt.size, debt.key))
-
-
 def _with_fewest_debts(ctx: Context, goal: Term, theorem: Theorem, premises: Sequence[Theorem], effort: int) -> Theorem:
     """Z3 may use more comparisons than it needs, and to fail at one costs more than to ask again."""
-    for debt in _debts(ctx, theorem):
+    for debt in ctx.debts(theorem):
         allowed = ctx.knowledge.assumed | theorem.hypotheses - {debt}
-        if debt in theorem.hypotheses and debt.op in RELATIONS and len(_debts(ctx, theorem)) > 1:
+        if debt in theorem.hypotheses and debt.op in RELATIONS and len(ctx.debts(theorem)) > 1:
             theorem = arithmetic(ctx, goal, [p for p in premises if p.hypotheses <= allowed], effort) or theorem
     return theorem

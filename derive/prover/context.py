@@ -106,7 +106,22 @@ class Context:
             self.session.proved.setdefault(fact.conclusion, []).append(fact)
 
     def admits(self, theorem: Theorem) -> bool:
-        return theorem.hypotheses <= self.knowledge.assumed
+        return theorem.hypotheses <= self.knowledge.assumed or not self.debts(theorem)
+
+    def debts(self, theorem: Theorem) -> list[Term]:
+        """The theorem's hypotheses that are neither assumed here nor almost sure at an open outcome."""
+        beyond = theorem.hypotheses - self.knowledge.assumed
+        return sorted((h for h in beyond if not self._is_almost_sure(h)), key=lambda debt: (debt.size, debt.key))
+
+    def _is_almost_sure(self, formula: Term) -> bool:
+        return any(
+            fact.hypotheses <= self.knowledge.assumed
+            and fact.conclusion.args[0] is normalize(outcome.law)
+            and outcome.variable not in fact.conclusion.free
+            and apply(fact.conclusion.args[1], outcome.variable) is formula
+            for fact in self.session.pointwise.get(formula, ())
+            for outcome in self.knowledge.outcomes
+        )
 
     def _attempt(self, goal: Term) -> Theorem | None:
         session, key = self.session, (self.knowledge, goal, min(self.depth, ROUTINE))

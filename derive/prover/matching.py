@@ -148,7 +148,10 @@ class _Matcher:
             if value and (extended := binding.with_value(spine(pattern)[0], value)):
                 yield from self.solve(rest, extended, slack)
         else:
-            for parts in self.decompositions(pattern, target, slack):
+            for guess in self.guesses(pattern, target):
+                for extended in self.solve(guess, binding, slack):
+                    yield from self.solve([(pattern, target), *rest], extended, slack)
+            for parts in () if is_polynomial(pattern) else self.decompositions(pattern, target, slack):
                 yield from self.solve(parts + rest, binding, slack)
 
     def differ_by_constant(self, pattern: Term, target: Term) -> bool:
@@ -162,19 +165,10 @@ class _Matcher:
         return normalize(target) if target.free.isdisjoint(self.bound) else None
 
     def decompositions(self, pattern: Term, target: Term, slack: int) -> Iterator[list[Pair]]:
-        for argument in spine(pattern)[1] if is_flexible(pattern) else ():
-            # In g(z(k)), the argument is settled first, by the parts of the target that look like it.
-            if argument.op == "app" and unknowns(argument) and not is_flexible(argument):
-                head = spine(argument)[0]
-                alike = (p for p in subterms(target) if p.op == "app" and not p.loose and spine(p)[0] is head)
-                yield from ([(argument, part), (pattern, target)] for part in islice(alike, _MAX_MATCHES))
         if "lam" in (pattern.op, target.op):
             variable = var(f"%{len(self.bound)}", target.sort.args[0])
             self.bound.add(variable)
             yield [(apply(pattern, variable), normalize(apply(target, variable)))]
-        elif is_polynomial(pattern):
-            for guess in self.guesses(pattern, target):
-                yield [*guess, (pattern, target)]
         elif pattern.op == target.op or (slack and {pattern.op, target.op} == {"le", "lt"}):
             if len(pattern.args) == len(target.args):
                 yield list(zip(pattern.args, target.args, strict=True))
@@ -214,7 +208,17 @@ class _Matcher:
         return frozenset(v for atom, _ in factors for v in atom.free if v in self.bound)
 
     def guesses(self, pattern: Term, target: Term) -> Iterator[list[Pair]]:
-        """Pairs that settle at least one unknown of a polynomial."""
+        """Pairs that settle at least one unknown, after which the pattern is matched again."""
+        if is_polynomial(pattern):
+            yield from self.polynomial_guesses(pattern, target)
+        for argument in spine(pattern)[1] if is_flexible(pattern) else ():
+            # In g(z(k)), the argument is settled by the parts of the target that look like it.
+            if argument.op == "app" and unknowns(argument) and not is_flexible(argument):
+                head = spine(argument)[0]
+                alike = (p for p in subterms(target) if p.op == "app" and not p.loose and spine(p)[0] is head)
+                yield from ([(argument, part)] for part in islice(alike, _MAX_MATCHES))
+
+    def polynomial_guesses(self, pattern: Term, target: Term) -> Iterator[list[Pair]]:
         is_open = [(m, any(unknowns(atom) for atom, _ in m[1])) for m in monomials(pattern)]
         remainder = monomials(normalize(sub(target, polynomial(m for m, flag in is_open if not flag))))
         pending = sorted((m for m, flag in is_open if flag), key=lambda m: -len(self.moving(m[1])))

@@ -16,12 +16,20 @@ from derive.prover.context import Context
 from derive.prover.equations import rewrite_by_equations
 from derive.prover.library import Lemma
 from derive.prover.linearity import CONGRUENT, distribute, inside, law_of, throughout
-from derive.prover.logic import abstracted, arithmetic_law, as_rewrite, by_logic, detach
+from derive.prover.logic import (
+    abstracted,
+    arithmetic_law,
+    as_rewrite,
+    by_logic,
+    detach,
+    normalized,
+    rewritten,
+)
 from derive.prover.matching import matches, unknowns
 from derive.prover.premises import by_linear_facts
 from derive.prover.rules import claim_of, instantiated
-from derive.prover.shapes import OPAQUE, divide, monomial, monomials, separate
-from derive.terms.build import ONE, ZERO, div, eq, everything, mul, ne, negate
+from derive.prover.shapes import BINDERS, OPAQUE, divide, monomial, monomials, separate
+from derive.terms.build import ONE, TRUE, ZERO, div, eq, everything, mul, ne, negate
 from derive.terms.term import Term, apply, lam, op, var
 
 _MAX_ROUNDS = 12
@@ -30,6 +38,11 @@ _X, _Y = var("x"), var("y")
 
 def simplified(ctx: Context, theorem: Theorem) -> Theorem:
     equation = simplify(ctx, theorem.conclusion)
+    if equation and equation.conclusion.args[1] is TRUE and theorem.conclusion.op == "eq":
+        # An equation that rewrites itself away still says something about the parts of its side.
+        for side in (side for side in theorem.conclusion.args if side.op in BINDERS):
+            if step := _in_parts(ctx, side) or _at_head(ctx, side):
+                return simplified(ctx, normalized(rewritten(theorem, step)))
     return kernel.transport(equation, theorem) if equation else theorem
 
 
