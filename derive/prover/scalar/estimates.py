@@ -38,7 +38,8 @@ def _coefficient(term: Term, atom: Term) -> Term | None:
 def _bounds(region: Region, atom: Term, others: list[Term]) -> Iterator[Theorem]:
     """A difference of two logarithms is also bounded as the logarithm of a quotient."""
     quotients = [normalize(div(atom.args[0], other.args[0])) for other in others if other.op == atom.op == "log"]
-    for x in (*atom.args, *quotients) if atom.op in _BOUNDS else ():
+    mirrored = [normalize(neg(atom.args[0]))] if atom.op == "sin" else []
+    for x in (*atom.args, *quotients, *mirrored) if atom.op in _BOUNDS else ():
         for name in _BOUNDS[atom.op].split():
             for bound in map(normalized, claims(region.ctx, name, x=x)):
                 if all(map(region.is_plausible, bound.hypotheses)):

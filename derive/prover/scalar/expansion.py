@@ -13,8 +13,8 @@ from math import floor
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.logic import as_rewrite, by_logic, chain
-from derive.prover.scalar.factoring import Product, partial_fractions, prime_powers
+from derive.prover.logic import as_rewrite, by_logic, chain, rewrite
+from derive.prover.scalar.factoring import Product, exponential_basis, partial_fractions, prime_powers
 from derive.prover.scalar.identities import claim, claims, exp_of_logs, log_of_product, whole_power
 from derive.prover.scalar.laws import A, B, C, by_law, positive
 from derive.prover.scalar.ratios import as_ratio, same_ratio
@@ -26,6 +26,7 @@ from derive.terms.term import Term, num, op
 _MAX_ROUNDS = 8
 _MAX_WHOLE_POWER = 24
 _MAX_FACTORIAL = 200
+_MAX_ANGLES = 5
 _HALF = Fraction(1, 2)
 
 
@@ -201,6 +202,19 @@ def _wave(head: str) -> Callable[[Region, Term], Theorem | None]:
         return both[head == "cos"] if both else None
 
     return rule
+
+
+def split_angle(region: Region, term: Term) -> Theorem | None:
+    """term = the term with one sine or cosine of a sum or a multiple written out."""
+    waves = {atom: op("exp", atom.args[0]) for atom in all_atoms((term,)) if atom.op in ("sin", "cos") and atom.free}
+    basis = exponential_basis(waves.values())
+    for atom, key in waves.items():
+        if 1 < sum(abs(k) for _, k in basis.get(key, ())) <= _MAX_ANGLES:
+            unit, k = basis[key][0]
+            x = unit.args[0] if k > 0 else neg(unit.args[0])
+            if both := claims(region.ctx, "angle_addition", x=x, y=sub(atom.args[0], x)):
+                return as_rewrite(term, rewrite(term, as_rewrite(atom, both[atom.op == "cos"])))
+    return None
 
 
 def _known_size(region: Region, x: Term) -> Theorem | None:

@@ -26,7 +26,7 @@ def _counters(region: Region, goal: Term) -> Iterator[tuple[Term, Term]]:
 
 
 def first_apart(region: Region, goal: Term, depth: int) -> Theorem | None:
-    for n, low in _counters(region, goal):
+    for n, low in _counters(region, goal) if depth else ():
         later = le(num(low.data + 1), n)
         gap = [point.moved(n, point.value(low) + 0.05 + point.seed % 10 / 10) for point in region.points]
         matters = not all(point.satisfies(goal) for point in gap if point.value(n) > 0)

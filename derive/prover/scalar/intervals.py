@@ -37,7 +37,7 @@ def _bound(region: Region, x: Term, upper: bool) -> Fraction | None:
         if end.op == "num":
             candidates.append(end.data)
         elif not end.free and abs(value := Point(0).value(end)) < 10**9:
-            candidates.append(Fraction((ceil if upper else floor)(float(value) * 2**20), 2**20))
+            candidates.append(Fraction(round(float(value) * 2**16) + (2 if upper else -2), 2**16))
     for number in sorted(set(candidates), reverse=not upper):
         if region.prove(le(x, num(number)) if upper else le(num(number), x)):
             return number

@@ -23,13 +23,17 @@ from derive.prover.scalar.roots import roots
 from derive.prover.scalar.samples import Point
 from derive.prover.scalar.weight import atoms_of, depth_after, is_transcendental, weight
 from derive.prover.shapes import all_atoms, margin, monomials, polynomial
-from derive.terms.build import ONE, ZERO, conj, conjuncts, div, eq, everything, le, lt, mul, neg, sub
+from derive.terms.build import ONE, ZERO, conj, conjuncts, div, eq, everything, le, lt, mul, ne, neg, sub
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, free_variables, lam, num, op, substitute
 
 _MAX_VARIABLES = 6
 _MAX_TRIED = 4
 _ROUGH = frozenset({"floor", "factorial", "binomial", "abs", "max2", "min2", "ite"})
+
+
+def _slope(term: Term, x: Term) -> Term:
+    return normalize(differentiate(term, x)[0])
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class View:
 
     @property
     def slope(self) -> Term:
-        return normalize(differentiate(self.body, self.x)[0])
+        return _slope(self.body, self.x)
 
 
 def ends(region: Region, x: Term) -> list[Term]:
@@ -83,6 +87,8 @@ def _views(region: Region, term: Term, x: Term, chords: bool) -> Iterator[View]:
     if any(x in atom.free and atom.op in _ROUGH for atom in all_atoms((term,))):
         return
     # Dividing by the distance to an end compares the term with a chord, which settles a concave one.
+    if chords and not region.is_plausible(le(_slope(_slope(term, x), x), ZERO)):
+        return
     divisors = [sub(x, end) for end in ends(region, x)] if chords else _divisors(term, x)
     for divisor in dict.fromkeys(map(normalize, divisors)):
         if sign := region.guess_sign(divisor):
@@ -103,11 +109,17 @@ def _on_the_way(point: Point, x: Term, anchor: Term) -> Point:
     return point.moved(x, point.value(anchor) + share * (point.value(x) - point.value(anchor)))
 
 
+def _is_plain(region: Region, view: View, anchor: Term) -> bool:
+    atoms = [atom for atom in all_atoms((anchor,)) if atom.free and atom.op != "var"]
+    rational = all(atom.op == "inv" and region.prove(ne(atom.args[0], ZERO)) for atom in atoms)
+    return rational and anchor.free <= view.body.free
+
+
 def _anchors(region: Region, view: View, plain: bool) -> Iterator[Term]:
     x = view.x
     candidates = [*roots(region.ctx, view.slope, x), *ends(region, x), *landmarks(region, view.body, x)]
     for anchor in sorted(dict.fromkeys(candidates), key=lambda anchor: anchor.size > 12):
-        if plain != (anchor.free <= view.body.free and all(a.op in ("var", "inv") or not a.free for a in all_atoms((anchor,)))):
+        if plain != _is_plain(region, view, anchor):
             continue
         if all(_descends(point, view, anchor, False) for point in region.points):
             path = (_on_the_way(point, x, anchor) for point in region.points)
@@ -146,7 +158,9 @@ def falling_variables(region: Region, term: Term) -> Iterator[Term]:
     for view in _ranked_views(region, term, False):
         if region.is_plausible(conj(lt(ZERO, view.x), le(view.slope, ZERO))):
             far = (point.moved(view.x, point.value(num(10**12))) for point in region.points[:4])
-            if all(point.satisfies(positive(view.body, False)) for point in far):
+            inner = [atom.args[0] for atom in all_atoms((term,)) if atom.op in ("exp", "sin", "cos")]
+            tame = conj(positive(view.body, False), *(le(op("abs", u), num(10**6)) for u in inner))
+            if all(point.satisfies(tame) for point in far):
                 yield view.x
 
 
@@ -214,7 +228,7 @@ class _Rise:
         x, body = self.view.x, self.view.body
         at_anchor = kernel.discharge(eq(x, self.anchor), rewrite(body, assume(eq(x, self.anchor))))
         if self.strict and self.start.conclusion.op != "lt":
-            if not (apart := region.prove(op("not", eq(x, self.anchor)))):
+            if not (apart := region.prove(ne(x, self.anchor))):
                 return None
             theorems += (apart,)
         return by_logic(goal, self.start, at_anchor, *theorems)

@@ -20,7 +20,7 @@ from derive.terms.build import conj, conjuncts
 from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, fresh, rebuild
 
-_STEPS = 5000
+_STEPS = 2500
 _DEPTHS = (1, 2, 3)
 _SEEN_INTO = NUMERIC | CONNECTIVES | RELATIONS | {"integer", "var"}
 

@@ -12,7 +12,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import TRUTH, assume, cut, restated
 from derive.prover.scalar.laws import positive
-from derive.prover.scalar.samples import Point, is_equation, sample
+from derive.prover.scalar.samples import Point, is_equation, on_edges, sample
 from derive.terms.build import TRUE, neg
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, fresh
@@ -84,8 +84,18 @@ class Region:
         """Whether the points tell what is true here."""
         return not any(map(is_equation, self.facts)) and bool(self.points)
 
+    @cached_property
+    def _edges(self) -> Sequence[Point]:
+        return on_edges(self.facts, self.points)
+
     def is_plausible(self, formula: Term) -> bool:
-        return not self.is_sampled or all(point.satisfies(formula) for point in self.points)
+        if not self.is_sampled:
+            return True
+        if not all(point.satisfies(formula) for point in self.points):
+            return False
+        # Only an edge is likely to show that a strict inequality should be weak.
+        edges = self._edges if formula.op in ("lt", "not") else ()
+        return all(point.satisfies(formula) or not point.satisfies(formula, False) for point in edges)
 
     def guess_sign(self, term: Term) -> int:
         """1 or -1, or 0 if the points show both signs."""

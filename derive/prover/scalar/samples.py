@@ -129,6 +129,18 @@ def _candidate(random: Random, facts: Sequence[Term], variables: list[Term]) -> 
     return point
 
 
+def on_edges(facts: Sequence[Term], points: Sequence[Point]) -> list[Point]:
+    """A few of the points, moved to where a weak linear bound is an equality."""
+    found = []
+    for fact in facts:
+        for x in free_variables(fact) if fact.op == "le" else ():
+            if bound := _linear_bound(fact, x):
+                moved = (p.moved(x, -p.value(bound[1]) / p.value(bound[0])) for p in points[:2])
+                found += [point for point in moved if all(map(point.satisfies, facts))]
+                break
+    return found
+
+
 def is_equation(fact: Term) -> bool:
     return fact.op == "eq" and is_comparison(fact)
 

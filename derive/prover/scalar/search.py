@@ -11,7 +11,7 @@ from derive.prover.logic import assume, by_logic
 from derive.prover.scalar.algebraic import linearly, linked, polynomially
 from derive.prover.scalar.cases import at_depth, by_cases, by_sign, supposing
 from derive.prover.scalar.estimates import by_estimate
-from derive.prover.scalar.expansion import expand
+from derive.prover.scalar.expansion import expand, split_angle
 from derive.prover.scalar.integers import by_induction, first_apart
 from derive.prover.scalar.intervals import by_arb, by_cutting, forgetting, of_constant
 from derive.prover.scalar.laws import A, B, below, by_law, positive
@@ -22,7 +22,7 @@ from derive.prover.scalar.sides import restatement, sides, through, without_logs
 from derive.prover.scalar.signs import has_factors, of_atom, of_product, of_sum
 from derive.prover.scalar.substitution import by_substitution, from_infinity, removing_roots
 from derive.prover.scalar.weight import depth_after, is_transcendental
-from derive.prover.shapes import all_atoms, is_comparison, margin
+from derive.prover.shapes import all_atoms, is_comparison, margin, operators
 from derive.terms.build import ZERO, conj, disj, eq, implies, le, lt, negate, sub
 from derive.terms.term import Term
 
@@ -76,13 +76,20 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
         yield from (_polynomially, _split_kink, _both_sides) if depth else ()
         return
     yield from (_split_kink, _forgetting)
+    if len(term.free) <= 1 and not is_transcendental(term) and operators(term).isdisjoint(("floor", "sqrt")):
+        yield from (_by_arb, first_apart)
+        return
     if any(is_transcendental(atom) and atom in all_atoms((goal,)) for atom in all_atoms(region.facts)):
         yield from (_polynomially, partial(by_estimate, given=True))
-    yield lambda *_: by_arb(region, goal)
+    yield _by_arb
     yield from (_both_sides, by_induction, by_monotonicity, _polynomially, removing_roots, by_estimate)
     yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_fact)
     if depth > 1:
-        yield from (around_critical_point, by_substitution)
+        yield from (around_critical_point, by_substitution, _by_angles)
+
+
+def _by_arb(region: Region, goal: Term, _: int) -> Theorem | None:
+    return by_arb(region, goal)
 
 
 def _forgetting(region: Region, goal: Term, depth: int) -> Theorem | None:
@@ -165,6 +172,11 @@ def _split_fact(region: Region, goal: Term, depth: int) -> Theorem | None:
     return None
 
 
+def _by_angles(region: Region, goal: Term, depth: int) -> Theorem | None:
+    change = split_angle(region, goal) if depth and is_comparison(goal) else None
+    return change and _back(change, region.prove(change.conclusion.args[1], depth))
+
+
 def _identity(region: Region, goal: Term, depth: int) -> Theorem | None:
     if goal.op != "eq" or not is_comparison(goal):
         return None
@@ -208,4 +220,4 @@ def _cheaply(region: Region, goal: Term, _: int) -> Theorem | None:
     return _polynomially(region, goal, 0)
 
 
-_FOR_FORMULA: tuple[Method, ...] = (_identity, _linearly, _split_kink, _inductively, _by_parts, _cheaply, _split_fact)
+_FOR_FORMULA: tuple[Method, ...] = (_identity, _linearly, _split_kink, _by_angles, _inductively, _by_parts, _cheaply, first_apart, _split_fact)

@@ -79,6 +79,8 @@ def of_product(region: Region, term: Term, strict: bool, depth: int) -> Theorem 
     coefficient, powers, changing = product.coefficient, [], []
     for base, k in sorted(product.powers, key=lambda each: polynomial_weight(each[0])):
         sign = 1 if k % 2 == 0 else _sign(region, base)
+        if sign > 0 > coefficient and k % 2 and region.is_sampled and region.is_plausible(le(base, ZERO)):
+            sign = -1  # the factor seems to be 0
         changing += [base] * (sign == 0)
         coefficient *= sign or 1
         powers.append((monomial(sign or 1, ((base, 1),)), k))

@@ -72,8 +72,7 @@ def from_infinity(region: Region, goal: Term, depth: int) -> Theorem | None:
     y = region.fresh(_RECIPROCAL, goal)
     for x in dict.fromkeys(falling_variables(region, goal.args[1])):
         if not x.data.startswith(_RECIPROCAL) and bounds(region, x)[1] is None:
-            if not any(atom.op in ("exp", "sin", "cos") and x in atom.free for atom in all_atoms((goal,))):
-                return _apply(region, goal, y, Change(x, op("inv", y), op("inv", x), lt(ZERO, y)), depth)
+            return _apply(region, goal, y, Change(x, op("inv", y), op("inv", x), lt(ZERO, y)), depth)
     return None
 
 
