@@ -125,8 +125,7 @@ def at_choice(ctx: Context, fact: Theorem, choice: Choice) -> Theorem | None:
     In the limit, that is what does not mention x, and the weak inequality between the limits.
     """
     if choice.along is None:
-        instance = choice.point and kernel.specialize(fact, choice.point)
-        return instance and detach(instance, ctx.prove)
+        return detach(kernel.specialize(fact, choice.point), ctx.prove) if choice.point else None
     limits = Limits(ctx, choice.along, fact.conclusion)
     pointwise = detach(kernel.specialize(fact, limits.x), limits.shows)
     if pointwise is None:

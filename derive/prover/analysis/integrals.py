@@ -120,7 +120,7 @@ def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
                 return _as_other(ctx, inner, x, domain, rewrite(body, decided))
             points = (c for part in _comparisons(test) for c in zeros(inner, margin(part), x))
             cut = next((c for c in points if c and ctx.routine(apply(domain, c))), None)
-            return cut and _in_two(ctx, low, cut, high, fn)
+            return _in_two(ctx, low, cut, high, fn) if cut else None
     if not is_written_out(body, x):
         return None
     primitive, gaussians = _reduce_gaussians(body, x)

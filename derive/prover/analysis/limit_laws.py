@@ -43,13 +43,13 @@ class LimitLaws(Tail):
         if not all(given):
             return None
         equation = last_part(self.outer, self.outer.use(lemma, *filter(None, given), F=self.along, **values))
-        return equation and Limit(normalize(body), equation)
+        return Limit(normalize(body), equation) if equation else None
 
     def infinite(
         self, body: Term, sign: int, lemma: str, /, *given: Theorem | None, **values: Term
     ) -> Limit | None:
         growth = self.outer.use(lemma, *filter(None, given), F=self.along, **values) if all(given) else None
-        return growth and Limit(normalize(body), growth, sign)
+        return Limit(normalize(body), growth, sign) if growth else None
 
     def tidy(self, limit: Limit | None) -> Limit | None:
         """With a plain value, which is 0 if the facts say so."""
@@ -142,7 +142,7 @@ class LimitLaws(Tail):
         values = {_A: gap, _X: large.growing, _Y: mul(num(sign), other.body)}
         law = arithmetic_law(conj(le(ZERO, _X), le(_A, _Y)), le(mul(_A, _X), mul(_X, _Y)), values)
         below = detach(law, self.inner.routine)
-        return below and self.outgrows(body, sign * large.infinity, large, scale=gap, below=below)
+        return self.outgrows(body, sign * large.infinity, large, scale=gap, below=below) if below else None
 
     def through(self, outer: Term, inner: Limit) -> Limit | None:
         """The limit of a function that is differentiable at the finite limit of its argument."""

@@ -155,7 +155,7 @@ class Limits(LimitLaws):
         return self.by_equation(equation)
 
     def by_equation(self, equation: Theorem | None) -> Limit | None:
-        return equation and self.same(equation, self.of(value_of(equation)))
+        return self.same(equation, self.of(value_of(equation))) if equation else None
 
     def _of_power(self, body: Term) -> Limit | None:
         base, exponent = body.args

@@ -125,7 +125,7 @@ class Minimum:
 
 
 def minimize(statement: Statement, expression: Term, variable: Term, library: Library) -> Minimum | None:
-    """The variable ranges over where the expression is defined and the hypotheses that mention it hold."""
+    """The variable ranges over where the expression is defined and the hypotheses on it hold."""
     setting = tuple(each for each in statement.hypotheses if variable not in each.formula.free)
     limits = [each.formula for each in statement.hypotheses if variable in each.formula.free]
     ctx = start(library, expression, *limits).assume(conj(*(holds(each.formula) for each in setting)))
