@@ -12,7 +12,7 @@ from derive.prover.knowledge import Knowledge, Outcome
 from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.matching import matches, resolve, unknowns
 from derive.prover.rules import claim_of, instantiated, rules_of
-from derive.terms.build import conjuncts, everything, unbind
+from derive.terms.build import ONE, ZERO, conjuncts, everything, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op
 
@@ -25,7 +25,7 @@ def enter(ctx: Context, law: Term, variable: Term) -> Knowledge:
     inner = ctx.under(variable)
     inner.knowledge.outcomes += (Outcome(law, variable, ctx.knowledge.variables | law.free),)
     inner.knowledge.fixed += (variable,)
-    inner.file(_at(ctx, fact, variable) for fact in facts)
+    inner.file(at_outcome(ctx, fact, variable) for fact in facts)
     return inner.knowledge
 
 
@@ -41,7 +41,8 @@ def _on(ctx: Context, law: Term) -> list[Theorem]:
     return found
 
 
-def _at(ctx: Context, fact: Theorem, outcome: Term) -> Theorem:
+def at_outcome(ctx: Context, fact: Theorem, outcome: Term) -> Theorem:
+    """An almost sure fact at an open outcome. `almost_surely` later answers for the hypothesis."""
     formula = apply(fact.conclusion.args[1], outcome)
     ctx.session.pointwise.setdefault(formula, []).append(fact)
     return assume(formula)
@@ -75,9 +76,9 @@ def consequences(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
     for outcome in ctx.knowledge.outcomes:
         later = ctx.knowledge.variables - outcome.earlier
         if normalize(outcome.law) is law and mentioned.isdisjoint(later & set(ctx.knowledge.fixed)):
-            yield _at(ctx, fact, outcome.variable)
+            yield at_outcome(ctx, fact, outcome.variable)
     variable, _ = unbind(event, law, *ctx.knowledge.variables)
-    for rule in rules_of(_at(ctx, fact, variable)):
+    for rule in rules_of(at_outcome(ctx, fact, variable)):
         if variable not in rule.theorem.conclusion.free:
             closed = rule.theorem
             for unknown in rule.unknowns:
@@ -85,6 +86,16 @@ def consequences(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
             lifted = almost_surely(ctx, law, variable, closed)
             if sure := lifted and _use(ctx, "almost_sure_constant", lifted, law=law, p=closed.conclusion):
                 yield sure
+
+
+def from_probability(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
+    """What `P(A) = 1` and `P(A) = 0` say almost surely."""
+    for mean, value in (fact.conclusion.args, reversed(fact.conclusion.args)):
+        if mean.op == "E" and value in (ZERO, ONE):
+            outcome, body = unbind(mean.args[1], mean)
+            if body.op == "ite" and body.args[1:] == (ONE, ZERO):
+                name = "certain_event" if value is ONE else "null_event"
+                yield from filter(None, [ctx.use(name, fact, law=mean.args[0], A=lam(outcome, body.args[0]))])
 
 
 def exchanged(ctx: Context, fact: Theorem) -> Iterator[Theorem]:

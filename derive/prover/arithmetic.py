@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from functools import cache, lru_cache
 
 from derive.kernel.algebra import entail
+from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.oracles.smt import Mode, found_model
 from derive.kernel.theorem import Theorem
-from derive.prover.context import Context
+from derive.prover.context import QUICK, Context
 from derive.prover.logic import cut
 from derive.prover.shapes import BINDERS, OPAQUE, RELATIONS, all_atoms
 from derive.terms.build import ZERO
@@ -89,7 +90,7 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
             return None
         theorem = _with_fewest_debts(ctx, goal, theorem, premises, effort)
         for debt in ctx.debts(theorem):
-            proof = ctx.quick(debt) if _is_about_signs(debt) else ctx.shallower().prove(debt)
+            proof = ctx.quick(debt) if _is_about_signs(debt) else _pay(ctx, debt)
             if proof is None:
                 ctx.knowledge.bad_debts.update([debt] if _is_about_signs(debt) else [])
                 premises = [premise for premise in premises if debt not in premise.hypotheses]
@@ -98,6 +99,19 @@ def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
         else:
             return theorem
     return None
+
+
+def _pay(ctx: Context, debt: Term) -> Theorem | None:
+    """At the quick depth nothing gets shallower, so one debt must not be paid by running up another."""
+    if ctx.depth > QUICK or debt.op in ("integrable", "bounded_above", "finite", "any"):
+        return ctx.shallower().prove(debt)
+    if ctx.session.paying:
+        return ctx.recall(normalize(debt))
+    ctx.session.paying = True
+    try:
+        return ctx.quick(debt)
+    finally:
+        ctx.session.paying = False
 
 
 def _is_about_signs(debt: Term) -> bool:

@@ -50,6 +50,7 @@ class Session:
     library: Library
     solver: Callable[[Context, Term], Theorem | None]
     steps: int = 10**9  # left to spend
+    paying: bool = False  # whether a debt is being proved at the quick depth
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     active: dict[tuple[Knowledge, Term, int], None] = field(default_factory=dict)
     # A fact at an outcome, and the almost sure theorems that it stands for.
@@ -216,6 +217,8 @@ class Context:
     def _consequences(self, fact: Theorem) -> Iterator[Theorem]:
         if fact.conclusion.op == "ae":
             yield from almost_sure.consequences(self, fact)
+        elif fact.conclusion.op in ("eq", "le"):
+            yield from almost_sure.from_probability(self, fact)
         elif fact.conclusion.op == "any" and not _is_nonempty_range(self, fact.conclusion):
             variable = self.fresh("witness", fact.conclusion.args[0].sort.args[0])
             formula = conj(*(apply(part, variable) for part in fact.conclusion.args))
@@ -263,7 +266,12 @@ class Context:
         knowledge = self.knowledge.copy()
         knowledge.variables |= variable.free
         knowledge.outside = variable, self.knowledge
+        knowledge.before = {**knowledge.before, variable: self.knowledge}
         return self.over(knowledge)
+
+    def outside(self, variable: Term) -> Context:
+        """The context as it was before a variable was bound."""
+        return self.over(self.knowledge.before[variable])
 
     def release(self, theorem: Theorem) -> Theorem:
         """Removes the witnesses that a theorem used but does not mention."""

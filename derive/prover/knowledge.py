@@ -38,11 +38,12 @@ class Knowledge:
     fixed: tuple[Term, ...] = ()  # the arbitrary or chosen members of sets, oldest first
     outcomes: tuple[Outcome, ...] = ()
     witnesses: tuple[Witness, ...] = ()
+    before: dict[Term, Knowledge] = field(default_factory=dict)  # what was known outside each binder
     # Where this only adds a bound variable: that variable, and what was known outside its binder.
     outside: tuple[Term, Knowledge] | None = None
     bad_debts: set[Term] = field(default_factory=set)  # signs that could not be proved here
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def copy(self) -> Knowledge:
-        lists = self.fixed, self.outcomes, self.witnesses
+        lists = self.fixed, self.outcomes, self.witnesses, self.before
         return Knowledge(dict(self.facts), dict(self.rules), self.assumed, self.variables, *lists)

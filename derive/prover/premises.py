@@ -69,7 +69,7 @@ def _premises(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
         seen = set(targets_of(*goals, *(fact.conclusion for fact in focus)))
         formulas += [fact.conclusion for fact in facts]
         new = [atom for atom in targets_of(*formulas) if atom not in seen]
-        found += _instances(ctx, goals[0], new[:_MAX_INSTANCES])
+        found += _instances(ctx, goals[0], new[:_MAX_INSTANCES] + targets_of(*goals) if new else [])
         facts = _relevant(ctx, [*goals, *(theorem.conclusion for theorem in found)])
     return distinct(facts + found)
 

@@ -10,7 +10,7 @@ from derive.kernel.algebra import normal_form
 from derive.kernel.meaning import total
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover import sums
+from derive.prover import conditioning, sums
 from derive.prover.analysis.tactics import EVALUATORS
 from derive.prover.context import Context
 from derive.prover.equations import rewrite_by_equations
@@ -29,6 +29,7 @@ from derive.prover.matching import matches, unknowns
 from derive.prover.premises import by_linear_facts
 from derive.prover.rules import claim_of, instantiated
 from derive.prover.shapes import BINDERS, OPAQUE, divide, monomial, monomials, separate
+from derive.prover.two_valued import two_point_mean
 from derive.terms.build import ONE, TRUE, ZERO, div, eq, everything, mul, ne, negate
 from derive.terms.term import Term, apply, lam, op, var
 
@@ -202,7 +203,8 @@ def _by_linearity(ctx: Context, term: Term) -> Theorem | None:
 
 _STEPS: dict[str, tuple[Callable[[Context, Term], Theorem | None], ...]] = {
     "mul": (_cancel,),
-    "E": (_by_linearity, sums.sum_outside),
+    "E": (_by_linearity, sums.sum_outside, two_point_mean),
     "sum": (sums.empty, _by_linearity, sums.count, sums.sum_outside, sums.one_term_apart, sums.shift, sums.peel),
+    "cond": (lambda ctx, atom: conditioning.standard_form(ctx, atom, simplify),),
     "prod": (sums.empty, sums.peel),
 }

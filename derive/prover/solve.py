@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover import connectives, suprema
 from derive.prover.analysis.tactics import TACTICS
 from derive.prover.backward import backward
 from derive.prover.bounds import bounded_above
 from derive.prover.citations import with_citations
+from derive.prover.conditioning import conditioned
 from derive.prover.context import QUICK, Context
 from derive.prover.gather import gather
 from derive.prover.ground import ground, scalar_problem
 from derive.prover.integrability import integrable
+from derive.prover.logic import restated
 from derive.prover.proxies import subgaussian
 from derive.prover.scalar.prove import prove_scalar
 from derive.prover.shapes import BINDERS, OPAQUE, is_compound, operators
@@ -59,6 +62,7 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
     if structured:
         yield "monotonicity", _through_binders
         yield "monotonicity", _after_simplifying
+        yield "conditioning", _by_conditioning
     yield "algebra", connectives.congruent
     yield from (("calculus", tactic) for tactic in TACTICS)
     yield "cases", connectives.split_cases
@@ -106,6 +110,16 @@ def _on_simple_form(ctx: Context, goal: Term, tactic: Tactic) -> Theorem | None:
 
 def _after_simplifying(ctx: Context, goal: Term) -> Theorem | None:
     return simplify(ctx, goal) and _on_simple_form(ctx, goal, _through_binders)
+
+
+def _by_conditioning(ctx: Context, goal: Term) -> Theorem | None:
+    def condition(ctx: Context, simple: Term) -> Theorem | None:
+        same = conditioned(ctx, simple)
+        other = same and normalize(same.conclusion.args[1])
+        theorem = other and (ground(ctx, other) or gather(ctx, other))
+        return same and theorem and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
+
+    return condition(ctx, goal) or _on_simple_form(ctx, goal, condition)
 
 
 def _scalar(ctx: Context, goal: Term) -> Theorem | None:

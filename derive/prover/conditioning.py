@@ -1,0 +1,90 @@
+"""Conditional expectations: their standard form, and conditioning a mean where that is known to help."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.almost_sure import almost_surely, at_outcome
+from derive.prover.context import Context
+from derive.prover.logic import normalized, rewrite
+from derive.prover.shapes import atoms, monomial, monomials, outer_atoms, replace, separate
+from derive.terms.build import ONE, ZERO, mul, sub, unbind
+from derive.terms.term import Term, apply, fresh, lam, num, op
+
+Simplifier = Callable[[Context, Term], Theorem | None]
+
+
+def as_function_of(value: Term, condition: Term, outcome: Term) -> Term | None:
+    """The g with value = g(condition), if the outcome enters the value in no other way."""
+    known = fresh("y", condition.sort, value, condition)
+    body = replace(value, condition, known)
+    if condition.op == "lam" and condition.args[0].op == "ite":  # one of several conditions
+        for position in range(1, 4):
+            body = replace(body, normalize(apply(condition, num(position))), apply(known, num(position)))
+    return None if outcome in body.free else lam(known, body)
+
+
+def standard_form(ctx: Context, atom: Term, simplify: Simplifier) -> Theorem | None:
+    """One step of: simplifying inside, splitting sums, taking out what is known."""
+    law, fn, condition, value = atom.args
+    outcome = next((o for o in ctx.knowledge.outcomes if normalize(apply(condition, o.variable)) is value), None)
+    if outcome is None or normalize(outcome.law) is not law:
+        return None
+    outer = ctx.outside(outcome.variable)
+    if not atom.free - outcome.variable.free <= outer.knowledge.variables:
+        return None
+    equation = next(filter(None, _steps(outer, law, fn, condition, simplify)), None)
+    return equation and at_outcome(ctx, normalized(equation), outcome.variable)
+
+
+def _steps(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Simplifier) -> Iterator[Theorem | None]:
+    inner, point = ctx.at_outcome(law, fn, condition)
+    body, known = (normalize(apply(part, point)) for part in (fn, condition))
+    shared = {"law": law, "Y": condition}
+    if whole := as_function_of(body, known, point):
+        yield ctx.use("conditional_known", g=whole, **shared)
+    if (simpler := simplify(inner, body)) and (equal := almost_surely(ctx, law, point, simpler)):
+        yield ctx.use("conditional_congruent", equal, U=fn, X=lam(point, simpler.conclusion.args[1]), **shared)
+    (scale, first), *others = separate(body, point) or ((ONE, ZERO),)
+    if others or scale is not ONE:
+        rest = lam(point, normalize(sub(body, mul(scale, first))))
+        yield ctx.use("conditional_linear", U=lam(point, first), X=rest, c=scale, d=ONE, **shared)
+        return
+    factor, rest = _known_factor(body, known, point)
+    if rest is not body and (g := as_function_of(factor, known, point)):
+        yield ctx.use("taking_out", X=lam(point, rest), g=g, **shared)
+
+
+def _known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
+    """A monomial as a function of the condition, times the rest."""
+    taken, left = [], []
+    for _, factors in monomials(body)[:1]:
+        for atom, degree in factors:
+            pieces = [op("exp", monomial(*m)) for m in monomials(atom.args[0])] if atom.op == "exp" else [atom]
+            for piece in pieces:
+                (taken if as_function_of(piece, known, outcome) else left).append((piece, degree))
+    return monomial(1, taken), monomial(1, left)
+
+
+def conditioned(ctx: Context, goal: Term) -> Theorem | None:
+    """goal = the goal with E[g(Y)*X] written as E[g(Y)*E[X | Y]], for each E[X | Y] that a fact speaks of."""
+    spoken_of = ctx.cached("conditionals", lambda: _conditionals(ctx))
+    equations = {}
+    for mean in (atom for atom in outer_atoms(goal) if atom.op == "E") if spoken_of else ():
+        law = mean.args[0]
+        outcome, body = unbind(mean.args[1], goal, *ctx.knowledge.variables)
+        for fn, condition in (atom.args[1:3] for atom in spoken_of if atom.args[0] is law):
+            known, inside = (normalize(apply(part, outcome)) for part in (condition, fn))
+            factor, rest = _known_factor(normalize(body), known, outcome)
+            g = rest is inside and as_function_of(factor, known, outcome)
+            if g and (equation := ctx.use("mean_by_conditioning", law=law, X=fn, Y=condition, g=g)):
+                equation = normalized(equation)
+                equations[equation.conclusion.args[0]] = equation
+    return rewrite(goal, *equations.values()) if equations else None
+
+
+def _conditionals(ctx: Context) -> list[Term]:
+    events = (formula.args[1] for formula in ctx.knowledge.facts if formula.op == "ae")
+    return list(dict.fromkeys(atom for event in events for atom in atoms(unbind(event)[1]) if atom.op == "cond"))
