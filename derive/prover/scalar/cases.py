@@ -18,7 +18,7 @@ from derive.prover.scalar.ratios import as_ratio, same_ratio
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.roots import roots
 from derive.prover.scalar.samples import is_equation
-from derive.prover.scalar.sides import logarithmic_fact
+from derive.prover.scalar.sides import unwrapped
 from derive.prover.shapes import all_atoms, margin, monomials, replace, separate
 from derive.terms.build import FALSE, ZERO, conj, conjuncts, eq, le, lt, mul, neg, negate, sub
 from derive.terms.term import Term, free_variables, op
@@ -120,7 +120,7 @@ def _expanded(region: Region) -> list[Theorem]:
         for part in _simple_parts(theorem):
             cleared = _cleared(simple, part)
             facts += _simple_parts(cleared)
-            facts += _simple_parts(logarithmic_fact(region, cleared) or TRUTH)
+            facts += _simple_parts(unwrapped(region, cleared) or TRUTH)
     return facts
 
 

@@ -11,7 +11,7 @@ from derive.prover.scalar.cases import at_depth, by_cases, supposing
 from derive.prover.scalar.intervals import bounds
 from derive.prover.scalar.region import Region
 from derive.prover.shapes import all_atoms
-from derive.terms.build import ONE, add, conj, eq, implies, le, sub
+from derive.terms.build import ONE, ZERO, add, conj, eq, implies, le, sub
 from derive.terms.term import Term, apply, free_variables, num, op, substitute
 
 _LAST_APART = 12
@@ -31,7 +31,7 @@ def first_apart(region: Region, goal: Term, depth: int) -> Theorem | None:
         gap = [point.moved(n, point.value(low) + 0.05 + point.seed % 10 / 10) for point in region.points]
         matters = not all(point.satisfies(goal) for point in gap if point.value(n) > 0)
         if low.data <= _LAST_APART and (least := region.prove(le(low, n))):
-            method = at_depth(depth if matters else depth - 1)
+            method = at_depth(depth if matters or low is ZERO else depth - 1)
             if theorem := by_cases(region, [eq(n, low), later], goal, method, least, assume(op("integer", n))):
                 return theorem
     return None

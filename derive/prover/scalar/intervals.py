@@ -54,7 +54,7 @@ def _is_tight(term: Term, place: dict[Term, Term]) -> bool:
 
 def by_arb(region: Region, goal: Term) -> Theorem | None:
     term, variables = goal.args[1], free_variables(goal)
-    if len(variables) > 2:
+    if len(variables) > 2 or not region.is_sampled:
         return None
     box = {}
     for x in variables:

@@ -65,7 +65,7 @@ def landmarks(region: Region, term: Term, x: Term) -> list[Term]:
             for other in atoms:
                 if other.op == atom.op and other is not atom:
                     found += roots(region.ctx, sub(atom.args[0], other.args[0]), x)
-    found += [y for y in free_variables(term) if y is not x] + [num(Fraction(1, 2)), num(-1)]
+    found += [y for y in free_variables(term) if y is not x] + [num(Fraction(1, 2)), num(-1), num(2)]
     return list(dict.fromkeys(found))
 
 
@@ -109,19 +109,27 @@ def _on_the_way(point: Point, x: Term, anchor: Term) -> Point:
     return point.moved(x, point.value(anchor) + share * (point.value(x) - point.value(anchor)))
 
 
-def _is_plain(region: Region, view: View, anchor: Term) -> bool:
-    atoms = [atom for atom in all_atoms((anchor,)) if atom.free and atom.op != "var"]
-    rational = all(atom.op == "inv" and region.prove(ne(atom.args[0], ZERO)) for atom in atoms)
-    return rational and anchor.free <= view.body.free
+def _poles(region: Region, anchor: Term) -> list[Term]:
+    """The denominators of an anchor that may vanish."""
+    denominators = (atom.args[0] for atom in all_atoms((anchor,)) if atom.op == "inv")
+    return [denominator for denominator in denominators if not region.prove(ne(denominator, ZERO))]
 
 
-def _anchors(region: Region, view: View, plain: bool) -> Iterator[Term]:
+def _rank(region: Region, view: View, anchor: Term) -> int:
+    """0 for an anchor that brings in no function and no variable, and 2 for one with poles."""
+    if _poles(region, anchor):
+        return 2
+    rational = all(atom.op in ("var", "inv") or not atom.free for atom in all_atoms((anchor,)))
+    return 0 if rational and anchor.free <= view.body.free else 1
+
+
+def _anchors(region: Region, view: View, rank: int) -> Iterator[Term]:
     x = view.x
     candidates = [*roots(region.ctx, view.slope, x), *ends(region, x), *landmarks(region, view.body, x)]
     for anchor in sorted(dict.fromkeys(candidates), key=lambda anchor: anchor.size > 12):
-        if plain != _is_plain(region, view, anchor):
-            continue
         if all(_descends(point, view, anchor, False) for point in region.points):
+            if _rank(region, view, anchor) != rank:
+                continue
             path = (_on_the_way(point, x, anchor) for point in region.points)
             rises = positive(mul(view.slope, sub(x, anchor)), False)
             if all(point.satisfies(rises) for point in path):
@@ -139,10 +147,9 @@ def _ranked_views(region: Region, term: Term, chords: bool) -> list[View]:
 
 
 def _steps(region: Region, term: Term, chords: bool) -> Iterator[tuple[View, Term]]:
-    """The anchors that bring in no function and no variable come first."""
-    for plain in (True, False):
+    for rank in range(3):
         for view in _ranked_views(region, term, chords):
-            for anchor in islice(_anchors(region, view, plain), 2):
+            for anchor in islice(_anchors(region, view, rank), 2):
                 yield view, anchor
 
 
@@ -179,6 +186,8 @@ def around_critical_point(region: Region, goal: Term, depth: int) -> Theorem | N
 
 def _from_anchor(region: Region, goal: Term, view: View, anchor: Term, depth: int) -> Theorem | None:
     x, strict = view.x, goal.op == "lt"
+    for pole in _poles(region, anchor):
+        return by_sign(region, pole, goal, at_depth(depth - 1))
     # The points where the function is not smooth are cases of their own.
     for condition in conjuncts(differentiate(view.body, x)[1]):
         if not region.prove(condition):

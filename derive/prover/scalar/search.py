@@ -18,7 +18,7 @@ from derive.prover.scalar.laws import A, B, below, by_law, positive
 from derive.prover.scalar.monotone import around_critical_point, by_monotonicity
 from derive.prover.scalar.ratios import as_ratio, same_ratio
 from derive.prover.scalar.region import Region
-from derive.prover.scalar.sides import restatement, sides, through, without_logs
+from derive.prover.scalar.sides import INVERSES, restatement, sides, through, without_logs
 from derive.prover.scalar.signs import has_factors, of_atom, of_product, of_sum
 from derive.prover.scalar.substitution import by_substitution, from_infinity, removing_roots
 from derive.prover.scalar.weight import depth_after, is_transcendental
@@ -73,7 +73,7 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
     if not (depth and is_transcendental(term)):
         yield _polynomially
     if not depth or not region.is_sampled:
-        yield from (_polynomially, _split_kink, _both_sides) if depth else ()
+        yield from (_polynomially, _split_kink, _both_sides) if depth else (_by_arb,)
         return
     yield from (_split_kink, _forgetting)
     if len(term.free) <= 1 and not is_transcendental(term) and operators(term).isdisjoint(("floor", "sqrt")):
@@ -82,7 +82,7 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
     if any(is_transcendental(atom) and atom in all_atoms((goal,)) for atom in all_atoms(region.facts)):
         yield from (_polynomially, partial(by_estimate, given=True))
     yield _by_arb
-    yield from (_both_sides, by_induction, by_monotonicity, _polynomially, removing_roots, by_estimate)
+    yield from (_both_sides, by_monotonicity, by_induction, _polynomially, removing_roots, by_estimate)
     yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_fact)
     if depth > 1:
         yield from (around_critical_point, by_substitution, _by_angles)
@@ -114,7 +114,7 @@ def _exponentiated(region: Region, goal: Term, depth: int) -> Theorem | None:
 def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
     """Takes logarithms of both sides, or squares them."""
     term, strict = goal.args[1], goal.op == "lt"
-    for head, inverse in (("exp", "log"), ("sqrt", "sqrt")):
+    for head, inverse in INVERSES.items():
         for low, high in sides(term, head):
             if not region.is_plausible(positive(high, False)) or region.is_sampled and region.is_plausible(le(low, ZERO)):
                 continue
@@ -147,6 +147,9 @@ def _split_kink(region: Region, goal: Term, depth: int) -> Theorem | None:
             case _:
                 continue
         if not any(region.prove(condition) for condition in conditions):
+            for condition in conditions:
+                if only := region.is_sampled and region.prove(condition, depth):
+                    return by_cases(region, [condition], goal, at_depth(depth), only)
             return by_cases(region, conditions, goal, at_depth(depth))
     return None
 

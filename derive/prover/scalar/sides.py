@@ -20,6 +20,7 @@ from derive.terms.build import ZERO, conj, eq, le, mul, neg, power, sub
 from derive.terms.term import Term, num, op
 
 _MAX_MULTIPLE = 12
+INVERSES = {"exp": "log", "sqrt": "square"}
 
 
 def sides(term: Term, head: str) -> Iterator[tuple[Term, Term]]:
@@ -34,8 +35,8 @@ def sides(term: Term, head: str) -> Iterator[tuple[Term, Term]]:
 
 
 def through(region: Region, head: str, low: Term, high: Term, strict: bool) -> Theorem | None:
-    """(0 <= high - low) = (0 <= f(high) - f(low)) for f = log, exp or sqrt, under its conditions."""
-    if head == "sqrt":
+    """(0 <= high - low) = (0 <= f(high) - f(low)) for f = log, exp or square, under its conditions."""
+    if head == "square":
         premise = conj(le(ZERO, A), le(ZERO, B))
         same = eq(positive(sub(B, A), strict), positive(sub(power(B, 2), power(A, 2)), strict))
         return by_law(premise, same, (low, high), assume(le(ZERO, low)), assume(le(ZERO, high)))
@@ -56,17 +57,17 @@ def restatement(region: Region, goal: Term, change: Theorem | None, depth: int =
     return kernel.transitivity(change, standard) if standard else change
 
 
-def logarithmic_fact(region: Region, fact: Theorem) -> Theorem | None:
-    """A fact that bounds one exponential, as a bound on its exponent."""
-    formula = fact.conclusion
-    if formula.op not in ("le", "lt") or sum(atom.op == "exp" for atom in atoms_of(margin(formula))) not in (1, 2):
+def unwrapped(region: Region, fact: Theorem) -> Theorem | None:
+    """A bound on an exponential, or on the root of a logarithm, as a bound on what is inside it."""
+    formula, strict = fact.conclusion, fact.conclusion.op == "lt"
+    if formula.op not in ("le", "lt"):
         return None
-    strict = formula.op == "lt"
-    signed = by_law(below(A, B, strict), positive(sub(B, A), strict), formula.args, fact)
-    signed = normalized(signed)
-    for low, high in sides(margin(formula), "exp"):
-        if change := restatement(region, signed.conclusion, through(region, "log", low, high, strict)):
-            return kernel.transport(change, signed)
+    signed = normalized(by_law(below(A, B, strict), positive(sub(B, A), strict), formula.args, fact))
+    for head, inverse in INVERSES.items():
+        if sum(atom.op == head and is_transcendental(atom) for atom in atoms_of(margin(formula))) in (1, 2):
+            for low, high in sides(margin(formula), head):
+                if change := restatement(region, signed.conclusion, through(region, inverse, low, high, strict)):
+                    return kernel.transport(change, signed)
     return None
 
 

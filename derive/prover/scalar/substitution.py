@@ -17,7 +17,7 @@ from derive.prover.scalar.roots import roots
 from derive.prover.scalar.weight import is_transcendental
 from derive.prover.shapes import all_atoms, monomial, monomials, separate
 from derive.terms.build import ONE, TRUE, ZERO, conj, div, eq, le, lt, power, sub
-from derive.terms.term import Term, free_variables, op, substitute
+from derive.terms.term import Term, free_variables, op, substitute, subterms
 
 _MAX_TRIED = 3
 _RECIPROCAL = "reciprocal"
@@ -51,14 +51,19 @@ def _solved_for(region: Region, term: Term, target: Term) -> Iterator[tuple[Term
                 yield from ((x, value) for value in roots(region.ctx, sub(term, target), x))
 
 
+def _is_buried(log: Term, goal: Term) -> bool:
+    """Whether a logarithm stands under a power or another function."""
+    return any(
+        part.op in ("exp", "log", "sqrt", "pow") and log in all_atoms(part.args) for part in subterms(goal)
+    )
+
+
 def removing_roots(region: Region, goal: Term, depth: int) -> Theorem | None:
-    """A root becomes a variable, and so does the logarithm of a variable under a fractional power."""
+    """A root becomes a variable, and so does the logarithm of a variable where it is not on top."""
     y, atoms = region.fresh("y", goal), all_atoms((goal,))
     for atom in atoms:
-        if atom.op == "exp":
-            for log in (a for _, factors in monomials(atom.args[0]) for a, _ in factors if a.op == "log"):
-                if log.args[0].op == "var":
-                    return _apply(region, goal, y, Change(log.args[0], op("exp", y), log), depth)
+        if atom.op == "log" and atom.args[0].op == "var" and _is_buried(atom, goal):
+            return _apply(region, goal, y, Change(atom.args[0], op("exp", y), atom), depth)
     radicals = [atom for atom in atoms if atom.op == "sqrt" and atom.free]
     for root in radicals:
         for x, value in _solved_for(region, root.args[0], power(y, 2)):
