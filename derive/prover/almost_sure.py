@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache, reduce
 from typing import TYPE_CHECKING
 
 from derive.kernel import theorem as kernel
@@ -12,7 +13,7 @@ from derive.prover.knowledge import Knowledge, Outcome
 from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.matching import matches, resolve, unknowns
 from derive.prover.rules import claim_of, instantiated, rules_of
-from derive.terms.build import ONE, ZERO, conjuncts, everything, unbind
+from derive.terms.build import ONE, ZERO, conj, conjuncts, constant, everything, forall, implies, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op
 
@@ -86,6 +87,34 @@ def consequences(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
             lifted = almost_surely(ctx, law, variable, closed)
             if sure := lifted and _use(ctx, "almost_sure_constant", lifted, law=law, p=closed.conclusion):
                 yield sure
+
+
+def unguarded(ctx: Context) -> list[Theorem]:
+    """What is not random in an almost sure fact, where only a random condition that holds guards it.
+
+    In `X >= 0 and E[X] = 1`, the mean is said to exist only where `X >= 0`.
+    """
+    found = []
+    for formula in ctx.knowledge.facts:
+        for wanted in _guarded_parts(formula) if formula.op == "ae" else ():
+            if wanted not in ctx.knowledge.facts:
+                law = formula.args[0]
+                always = ctx.quick(op("ae", law, constant(law.sort.args[0], wanted)))
+                found.append(always and _use(ctx, "almost_sure_constant", always, law=law, p=wanted))
+    return list(filter(None, found))
+
+
+@cache
+def _guarded_parts(formula: Term) -> list[Term]:
+    outcome, body = unbind(formula.args[1], formula)
+    parts = []
+    for rule in rules_of(assume(body)):
+        if rule.conclusion.op in ("integrable", "bounded_above") and outcome not in rule.conclusion.free:
+            sure = [premise for premise in rule.premises if outcome not in premise.free]
+            wanted = implies(conj(*sure), rule.conclusion)
+            if len(sure) < len(rule.premises):
+                parts.append(normalize(reduce(lambda body, unknown: forall(unknown, body), rule.unknowns, wanted)))
+    return parts
 
 
 def from_probability(ctx: Context, fact: Theorem) -> Iterator[Theorem]:

@@ -94,6 +94,8 @@ def _by_structure(ctx: Context, term: Term, moving: frozenset[Term], via_facts: 
             return _checked(ctx, term, ONE)
         case "exp" | "sqrt", (x,) if inner := of(x):
             return _read(term, ctx.use(f"bound_{term.op}", inner.theorem, x=x, c=inner.value))
+        case "exp", (x,) if via_facts > 1 and (above := upper_bound(ctx, x, moving)):
+            return _checked(ctx.know(above[1]), term, op("exp", above[0]))
         case "sum" | "prod" | "sup" | "E", _:
             return _through_binder(ctx, term, moving, via_facts)
     return None

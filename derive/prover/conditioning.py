@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.almost_sure import almost_surely, at_outcome
 from derive.prover.context import Context
 from derive.prover.logic import normalized, rewrite
-from derive.prover.shapes import atoms, monomial, monomials, outer_atoms, replace, separate
+from derive.prover.shapes import atoms, monomial, monomials, operators, outer_atoms, replace, separate
 from derive.terms.build import ONE, ZERO, mul, sub, unbind
+from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, fresh, lam, num, op
 
 Simplifier = Callable[[Context, Term], Theorem | None]
@@ -52,6 +53,7 @@ def _steps(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Simplif
         rest = lam(point, normalize(sub(body, mul(scale, first))))
         yield ctx.use("conditional_linear", U=lam(point, first), X=rest, c=scale, d=ONE, **shared)
         return
+    yield ctx.use("conditional_independent", X=fn, **shared) if known.sort is REAL else None
     factor, rest = _known_factor(body, known, point)
     if rest is not body and (g := as_function_of(factor, known, point)):
         yield ctx.use("taking_out", X=lam(point, rest), g=g, **shared)
@@ -69,8 +71,10 @@ def _known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
 
 
 def conditioned(ctx: Context, goal: Term) -> Theorem | None:
-    """goal = the goal with E[g(Y)*X] written as E[g(Y)*E[X | Y]], for each E[X | Y] that a fact speaks of."""
-    spoken_of = ctx.cached("conditionals", lambda: _conditionals(ctx))
+    """goal = the goal with E[g(Y)*X] written as E[g(Y)*E[X | Y]], for each E[X | Y] that is spoken of."""
+    spoken_of = ctx.cached("conditionals", lambda: _conditionals(p for p in ctx.knowledge.facts if p.op == "ae"))
+    if "cond" in operators(goal):
+        spoken_of = [*spoken_of, *_conditionals(atom for atom in outer_atoms(goal) if atom.op == "E")]
     equations = {}
     for mean in (atom for atom in outer_atoms(goal) if atom.op == "E") if spoken_of else ():
         law = mean.args[0]
@@ -85,6 +89,6 @@ def conditioned(ctx: Context, goal: Term) -> Theorem | None:
     return rewrite(goal, *equations.values()) if equations else None
 
 
-def _conditionals(ctx: Context) -> list[Term]:
-    events = (formula.args[1] for formula in ctx.knowledge.facts if formula.op == "ae")
-    return list(dict.fromkeys(atom for event in events for atom in atoms(unbind(event)[1]) if atom.op == "cond"))
+def _conditionals(binders: Iterable[Term]) -> list[Term]:
+    bodies = (unbind(binder.args[1])[1] for binder in binders)
+    return list(dict.fromkeys(atom for body in bodies for atom in atoms(body) if atom.op == "cond"))

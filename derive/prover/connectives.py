@@ -28,9 +28,23 @@ from derive.prover.shapes import (
     replace,
     symbols,
 )
-from derive.terms.build import FALSE, ONE, ZERO, conj, conjuncts, eq, everything, implies, le, neg, negate
+from derive.terms.build import (
+    FALSE,
+    ONE,
+    ZERO,
+    bind,
+    conj,
+    conjuncts,
+    eq,
+    everything,
+    implies,
+    le,
+    neg,
+    negate,
+    unbind,
+)
 from derive.terms.sorts import BOOL, REAL
-from derive.terms.term import Term, apply, op, var
+from derive.terms.term import Term, apply, lam, op, var
 
 _MAX_WITNESSES = 10
 
@@ -51,7 +65,7 @@ def decompose(ctx: Context, goal: Term) -> Theorem | None:
             inner, variable = inside(ctx, goal.op, domain, goal)
             proof = inner.prove(apply(fn, variable))
             proof = proof and throughout(ctx, inner, domain, variable, proof)
-            return proof and restated(proof, goal)
+            return restated(proof, goal) if proof else _index_by_index(ctx, goal)
         case "eq", (left, right) if left.sort is BOOL:
             both = ctx.prove(conj(implies(left, right), implies(right, left)))
             return both and by_logic(goal, both)
@@ -70,6 +84,19 @@ def decompose(ctx: Context, goal: Term) -> Theorem | None:
             proof = ctx.prove(implies(formula, FALSE))
             return proof and by_logic(goal, proof)
     return None
+
+
+def _index_by_index(ctx: Context, goal: Term) -> Theorem | None:
+    """"Almost surely, for all i" from "for each i, almost surely", where lemmas can be used at i."""
+    law, event = goal.args
+    outcome, body = unbind(event, goal)
+    if goal.op != "ae" or body.op != "all" or body.args[0].op not in ("range", "from") or outcome in body.args[0].free:
+        return None
+    index, member = unbind(body.args[1], goal, outcome)
+    events = lam(index, lam(outcome, member))
+    each = (ctx.citations or "cond" in operators(goal)) and ctx.prove(bind("all", body.args[0], index, bind("ae", law, outcome, member)))
+    theorem = each and ctx.use("almost_sure_countable", each, law=law, I=body.args[0], A=events)
+    return restated(theorem, goal) if theorem else None
 
 
 def find_witness(ctx: Context, goal: Term) -> Theorem | None:

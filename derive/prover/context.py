@@ -14,7 +14,7 @@ from derive.prover.knowledge import Knowledge, Witness
 from derive.prover.library import Lemma, Library
 from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.rules import Rule, binding_for, claim_of, ground_fact, instantiated, rules_of, schema
-from derive.prover.shapes import is_compound, is_plain
+from derive.prover.shapes import is_compound, is_plain, operators
 from derive.terms.build import TRUE, conj, conjuncts, everything
 from derive.terms.sorts import REAL, Sort
 from derive.terms.term import Term, apply, fresh
@@ -187,6 +187,8 @@ class Context:
         def extend() -> Knowledge:
             inner = self.over(self.knowledge.copy())
             inner.file(theorems)
+            if any("ae" in operators(theorem.conclusion) for theorem in theorems):
+                inner.file(almost_sure.unguarded(inner))
             return inner.knowledge
 
         return self.over(self.cached(theorems, extend)) if theorems else self

@@ -22,19 +22,20 @@ from derive.prover.matching import (
     unknowns,
 )
 from derive.prover.rules import Rule
-from derive.prover.shapes import OPAQUE, PROPERTIES, atoms, is_comparison, outer_atoms
+from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_comparison, outer_atoms
 from derive.terms.build import conjuncts, everything, spine, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, free_variables, op, subterms
 
 _MAX_BRANCHES = 8
+_WEAK = ("inv", "abs", "ite")  # they match too much to choose an instance by
 
 
 @cache
 def triggers(pattern: Term) -> tuple[Term, ...]:
     """The atoms of a pattern whose match settles an unknown, the most telling first."""
     open_atoms = [atom for atom in atoms(pattern) if unknowns(atom) and not is_flexible(atom)]
-    return tuple(sorted(open_atoms, key=lambda atom: (atom.op in ("inv", "abs", "ite"), -atom.size)))
+    return tuple(sorted(open_atoms, key=lambda atom: (atom.op in _WEAK, -atom.size)))
 
 
 def may_match(pattern: Term, target: Term) -> bool:
@@ -99,12 +100,12 @@ class Chooser:
         informative = unknowns(conclusion) and (self.eager or conclusion.op in OPAQUE)
         if informative and conclusion.op == self.goal.op:
             yield iter(matches(conclusion, self.goal, 0, bound))
-        for slack in (STRICT, NEAR) if self.eager else (STRICT,):
-            for trigger in triggers(conclusion):
-                if trigger.op not in ("inv", "abs", "ite") or len(triggers(conclusion)) == 1:
-                    yield self._against_targets(trigger, slack, bound)
-            if seeded:
-                yield from self._from_premises(premise, telling=True)
+        usable = [t for t in triggers(conclusion) if t.op not in _WEAK] or triggers(conclusion)
+        for group in ([t for t in usable if t.op in BINDERS], [t for t in usable if t.op not in BINDERS]):
+            for slack in (STRICT, NEAR) if self.eager else (STRICT,):
+                yield from (self._against_targets(trigger, slack, bound) for trigger in group)
+                if seeded and slack == STRICT:
+                    yield from self._from_premises(premise, telling=True)
         if informative and is_comparison(conclusion) and is_comparison(self.goal):
             if seeded:
                 for side, other in zip(conclusion.args, self.goal.args, strict=True):

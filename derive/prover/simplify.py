@@ -43,7 +43,9 @@ def simplified(ctx: Context, theorem: Theorem) -> Theorem:
         # An equation that rewrites itself away still says something about the parts of its side.
         for side in (side for side in theorem.conclusion.args if side.op in BINDERS):
             if step := _in_parts(ctx, side) or _at_head(ctx, side):
-                return simplified(ctx, normalized(rewritten(theorem, step)))
+                theorem = normalized(rewritten(theorem, step))
+                equation = simplify(ctx, theorem.conclusion)
+                break
     return kernel.transport(equation, theorem) if equation else theorem
 
 
