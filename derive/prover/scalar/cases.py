@@ -36,7 +36,9 @@ def supposing(region: Region, assumptions: Sequence[Term], goal: Term, method: M
     return _from_facts(region, [*map(assume, region.facts), *added], goal, method, _eliminate)
 
 
-def by_cases(region: Region, conditions: Sequence[Term], goal: Term, method: Method, *cover: Theorem) -> Theorem | None:
+def by_cases(
+    region: Region, conditions: Sequence[Term], goal: Term, method: Method, *cover: Theorem
+) -> Theorem | None:
     """For conditions of which one must hold, by linear arithmetic from `cover`."""
     proofs = []
     for condition in conditions:
@@ -72,7 +74,9 @@ def _from_facts(
 def _eliminate(region: Region, goal: Term, method: Method) -> Theorem | None:
     solved = region.cached("solved", lambda: next(_solutions(region), None))
     if solved is None:
-        return _from_facts(region, region.cached("expanded", lambda: _expanded(region)), goal, method, _finish)
+        return _from_facts(
+            region, region.cached("expanded", lambda: _expanded(region)), goal, method, _finish
+        )
     equation, solution = solved
     others = [assume(fact) for fact in region.facts if fact is not equation]
     facts = [part for fact in others for part in _simple_parts(rewritten(fact, solution))]
@@ -93,12 +97,19 @@ def _solutions(region: Region) -> Iterator[tuple[Term, Theorem]]:
 
     def difficulty(equation: Term, x: Term) -> tuple[bool, bool, bool]:
         coefficient, part = separate(margin(equation), x)[0]
-        return x not in equation.args, part is not x or coefficient.op != "num", op("integer", x) in region.facts
+        return (
+            x not in equation.args,
+            part is not x or coefficient.op != "num",
+            op("integer", x) in region.facts,
+        )
 
     for equation in filter(is_equation, region.facts):
         for x in sorted(free_variables(margin(equation)), key=lambda x: difficulty(equation, x)):
             if x in equation.args and x not in (value := equation.args[equation.args[0] is x]).free:
-                yield equation, assume(equation) if equation.args[0] is x else kernel.symmetry(assume(equation))
+                yield (
+                    equation,
+                    assume(equation) if equation.args[0] is x else kernel.symmetry(assume(equation)),
+                )
             for value in roots(region.ctx, margin(equation), x):
                 if solution := linearly(region, eq(x, value)) or polynomially(region, eq(x, value), 1):
                     yield equation, solution
@@ -138,7 +149,9 @@ def _cleared(region: Region, fact: Theorem) -> Theorem:
     if not (same and (sign := region.prove(positive(scale, True)))):
         return fact
     premise = conj(below(A, B, strict), eq(sub(B, A), mul(C, D)), positive(C, True))
-    return normalized(by_law(premise, positive(D, strict), (*formula.args, scale, others.term), fact, same, sign))
+    return normalized(
+        by_law(premise, positive(D, strict), (*formula.args, scale, others.term), fact, same, sign)
+    )
 
 
 def _simple_parts(fact: Theorem) -> Iterator[Theorem]:

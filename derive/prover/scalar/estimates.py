@@ -19,7 +19,8 @@ from derive.terms.term import Term
 
 _MAX_TRIED = 3
 _BOUNDS = {
-    "exp": "exp_positive exp_tangent exp_below_reciprocal exp_above_quadratic exp_below_quadratic exp_below_square",
+    "exp": "exp_positive exp_tangent exp_below_reciprocal exp_above_quadratic exp_below_quadratic "
+    "exp_below_square",
     "log": "log_tangent log_lower log_above_pade log_below_pade log_below_mean log_above_mean",
     "sin": "sin_cos_bounded sin_below_line sin_above_cubic",
     "cos": "sin_cos_bounded cos_above_quadratic",
@@ -37,7 +38,9 @@ def _coefficient(term: Term, atom: Term) -> Term | None:
 
 def _bounds(region: Region, atom: Term, others: list[Term]) -> Iterator[Theorem]:
     """A difference of two logarithms is also bounded as the logarithm of a quotient."""
-    quotients = [normalize(div(atom.args[0], other.args[0])) for other in others if other.op == atom.op == "log"]
+    quotients = [
+        normalize(div(atom.args[0], other.args[0])) for other in others if other.op == atom.op == "log"
+    ]
     mirrored = [normalize(neg(atom.args[0]))] if atom.op == "sin" else []
     for x in (*atom.args, *quotients, *mirrored) if atom.op in _BOUNDS else ():
         for name in _BOUNDS[atom.op].split():
@@ -55,7 +58,9 @@ def _estimates(region: Region, term: Term, given: bool) -> Iterator[tuple[Term, 
             continue
         opposite = [other for other, c in coefficients.items() if c is normalize(neg(own))]
         for bound in map(assume, region.facts) if given else _bounds(region, atom, opposite):
-            if bound.conclusion.op in ("le", "lt") and (other := _coefficient(margin(bound.conclusion), atom)):
+            if bound.conclusion.op in ("le", "lt") and (
+                other := _coefficient(margin(bound.conclusion), atom)
+            ):
                 region.search.spend()
                 multiple = normalize(div(own, other))
                 rest = normalize(sub(term, mul(multiple, margin(bound.conclusion))))
@@ -66,7 +71,9 @@ def _estimates(region: Region, term: Term, given: bool) -> Iterator[tuple[Term, 
 def by_estimate(region: Region, goal: Term, depth: int, given: bool = False) -> Theorem | None:
     term, strict = goal.args[1], goal.op == "lt"
     found = region.cached(("estimates", term, given), lambda: list(_estimates(region, term, given)))
-    for rest, multiple, unsettled in sorted(found, key=lambda each: weight(region.ctx, each[0]))[: _MAX_TRIED * depth]:
+    for rest, multiple, unsettled in sorted(found, key=lambda each: weight(region.ctx, each[0]))[
+        : _MAX_TRIED * depth
+    ]:
         if not (bound := region.settle(unsettled)):
             continue
         further, sharp = depth_after(region.ctx, term, rest, depth), bound.conclusion.op == "lt"
@@ -75,5 +82,12 @@ def by_estimate(region: Region, goal: Term, depth: int, given: bool = False) -> 
             if sign and (remainder := region.prove(positive(rest, strict and not by_slack), further)):
                 left = positive(sub(A, mul(B, sub(D, C))), strict and not by_slack)
                 premise = conj(below(C, D, sharp), positive(B, by_slack), left)
-                return by_law(premise, positive(A, strict), (term, multiple, *bound.conclusion.args), bound, sign, remainder)
+                return by_law(
+                    premise,
+                    positive(A, strict),
+                    (term, multiple, *bound.conclusion.args),
+                    bound,
+                    sign,
+                    remainder,
+                )
     return None

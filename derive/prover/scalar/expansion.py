@@ -74,7 +74,9 @@ def signed_factors(region: Region, product: Product, strict: bool) -> tuple[list
 
 
 def _is_plain(product: Product) -> bool:
-    return abs(product.coefficient) == 1 and product.exponent is ZERO and [k for _, k in product.powers] == [1]
+    return (
+        abs(product.coefficient) == 1 and product.exponent is ZERO and [k for _, k in product.powers] == [1]
+    )
 
 
 def _log_of_factors(region: Region, x: Term) -> Theorem | None:
@@ -111,7 +113,9 @@ def _root_of_factors(region: Region, x: Term) -> Theorem | None:
         root = normalize(mul(*outside, *roots, op("exp", div(product.exponent, num(2)))))
     squares = same_ratio(region.ctx, power(root, 2), x)
     definition = claims(region.ctx, "sqrt_definition", x=x)
-    if root is op("sqrt", x) or not (squares and definition and (sign := region.prove(positive(root, False)))):
+    if root is op("sqrt", x) or not (
+        squares and definition and (sign := region.prove(positive(root, False)))
+    ):
         return None
     premise = conj(le(ZERO, A), eq(power(A, 2), C), le(ZERO, B), eq(power(B, 2), C))
     return by_law(premise, eq(A, B), (op("sqrt", x), root, x), *definition, sign, squares)
@@ -138,12 +142,19 @@ def _tidy(head: str) -> Callable[[Region, Term], Theorem | None]:
 def _exp_of_logs(region: Region, x: Term) -> Theorem | None:
     powers, halves = [], []
     for k, factors in monomials(x):
-        if len(factors) == 1 and factors[0][0].op == "log" and factors[0][1] == 1 and abs(k) <= _MAX_WHOLE_POWER:
+        if (
+            len(factors) == 1
+            and factors[0][0].op == "log"
+            and factors[0][1] == 1
+            and abs(k) <= _MAX_WHOLE_POWER
+        ):
             base = factors[0][0].args[0]
             powers += [(base, floor(k))] * (floor(k) != 0)
             halves += [base] * (k % 1 == _HALF)
     if powers:
-        return exp_of_logs(region.ctx, powers, normalize(sub(x, add(*(mul(num(k), op("log", b)) for b, k in powers)))))
+        return exp_of_logs(
+            region.ctx, powers, normalize(sub(x, add(*(mul(num(k), op("log", b)) for b, k in powers))))
+        )
     if halves and (root := claim(region.ctx, "sqrt_as_exp", x=halves[0])):
         half = root.conclusion.args[0]
         return kernel.congruence(mul(half, op("exp", sub(x, half.args[0]))), root)
@@ -162,7 +173,9 @@ def _as_exponential(region: Region, x: Term, y: Term) -> Theorem | None:
 
 
 def _lower_power(region: Region, x: Term, y: Term) -> Theorem | None:
-    return claim(region.ctx, "power_successor", x=x, k=sub(y, ONE)) if y.op != "num" and _shift(y) > 0 else None
+    return (
+        claim(region.ctx, "power_successor", x=x, k=sub(y, ONE)) if y.op != "num" and _shift(y) > 0 else None
+    )
 
 
 def _factorial(region: Region, n: Term) -> Theorem | None:
@@ -195,7 +208,9 @@ def _wave(head: str) -> Callable[[Region, Term], Theorem | None]:
             both = claims(region.ctx, "sin_cos_zero")
         elif turns >= 1:
             both = claims(region.ctx, "quarter_turn", x=sub(x, div(op("pi"), num(2))))
-        elif turns < 0 or (turns == 0 and min(others, key=lambda part: polynomial([(Fraction(1), part[1])]).key)[0] < 0):
+        elif turns < 0 or (
+            turns == 0 and min(others, key=lambda part: polynomial([(Fraction(1), part[1])]).key)[0] < 0
+        ):
             both = claims(region.ctx, "sin_cos_parity", x=neg(x))
         else:
             return None
@@ -206,7 +221,11 @@ def _wave(head: str) -> Callable[[Region, Term], Theorem | None]:
 
 def split_angle(region: Region, term: Term) -> Theorem | None:
     """term = the term with one sine or cosine of a sum or a multiple written out."""
-    waves = {atom: op("exp", atom.args[0]) for atom in all_atoms((term,)) if atom.op in ("sin", "cos") and atom.free}
+    waves = {
+        atom: op("exp", atom.args[0])
+        for atom in all_atoms((term,))
+        if atom.op in ("sin", "cos") and atom.free
+    }
     basis = exponential_basis(waves.values())
     for atom, key in waves.items():
         if 1 < sum(abs(k) for _, k in basis.get(key, ())) <= _MAX_ANGLES:
@@ -229,7 +248,9 @@ def _known_order(head: str) -> Callable[[Region, Term, Term], Theorem | None]:
     def rule(region: Region, x: Term, y: Term) -> Theorem | None:
         for low, high, claimed in ((A, B, le(x, y)), (B, A, le(y, x))):
             if order := region.prove(claimed):
-                return by_law(le(low, high), eq(op(head, A, B), high if head == "max2" else low), (x, y), order)
+                return by_law(
+                    le(low, high), eq(op(head, A, B), high if head == "max2" else low), (x, y), order
+                )
         return None
 
     return rule

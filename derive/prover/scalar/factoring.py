@@ -35,7 +35,9 @@ def exponential_basis(atoms: Iterable[Term]) -> dict[Term, Factors]:
             multiples.setdefault(factors, []).append(coefficient)
     units = {factors: common_measure(numbers) for factors, numbers in multiples.items()}
     basis = {
-        atom: tuple((op("exp", monomial(units[factors], factors)), int(c / units[factors])) for c, factors in parts)
+        atom: tuple(
+            (op("exp", monomial(units[factors], factors)), int(c / units[factors])) for c, factors in parts
+        )
         for atom, parts in exponents.items()
     }
     return {atom: powers for atom, powers in basis.items() if all(abs(k) <= _MAX_DEGREE for _, k in powers)}
@@ -57,7 +59,10 @@ class _Ring:
     def decode(self, polynomial: Any) -> Term:
         return add(
             *(
-                mul(num(_fraction(c)), *(power(a, int(k)) for a, k in zip(self.atoms, degrees, strict=False) if k))
+                mul(
+                    num(_fraction(c)),
+                    *(power(a, int(k)) for a, k in zip(self.atoms, degrees, strict=False) if k),
+                )
                 for degrees, c in polynomial.terms()
             )
         )
@@ -77,7 +82,9 @@ class Product:
 
     @property
     def term(self) -> Term:
-        return mul(num(self.coefficient), op("exp", self.exponent), *(whole_power(*each) for each in self.powers))
+        return mul(
+            num(self.coefficient), op("exp", self.exponent), *(whole_power(*each) for each in self.powers)
+        )
 
 
 @cache
@@ -93,7 +100,9 @@ def factor(polynomial: Term) -> Product:
     lowest = {a: min(degrees.get(a, 0) for _, degrees in parts) for a in ring.atoms if a.op == "exp"}
     shifted = [(c, {a: degrees.get(a, 0) - lowest.get(a, 0) for a in ring.atoms}) for c, degrees in parts]
     coefficient, found = ring.encode(shifted).factor()
-    powers = sorted(((normalize(ring.decode(p)), int(k)) for p, k in found), key=lambda p: (p[0].size, p[0].key))
+    powers = sorted(
+        ((normalize(ring.decode(p)), int(k)) for p, k in found), key=lambda p: (p[0].size, p[0].key)
+    )
     exponent = normalize(add(*(mul(num(k), atom.args[0]) for atom, k in lowest.items())))
     return Product(_fraction(coefficient), exponent, tuple(powers))
 
@@ -116,7 +125,9 @@ def partial_fractions(numerator: Term, denominators: Powers) -> Term:
             if quotient != 0:
                 lower = [degree - (j == i) for j, degree in enumerate(degrees)]
                 return add(split(quotient, lower), split(remainder, degrees))
-        bottom = (whole_power(base, -k) if k else ONE for (base, _), k in zip(denominators, degrees, strict=True))
+        bottom = (
+            whole_power(base, -k) if k else ONE for (base, _), k in zip(denominators, degrees, strict=True)
+        )
         return mul(ring.decode(part), *bottom)
 
     return normalize(split(top, [k for _, k in denominators]))

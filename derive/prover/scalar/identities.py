@@ -7,6 +7,8 @@ from fractions import Fraction
 from functools import cache
 from math import floor
 
+from flint import ctx as flint_context
+
 from derive.kernel import theorem as kernel
 from derive.kernel.calculus import positive_on
 from derive.kernel.oracles.enclosures import enclose
@@ -32,13 +34,13 @@ def _instance(lemma: Lemma, values: tuple[tuple[str, Term], ...], normal: bool) 
 def fact(ctx: Context, name: str, /, **values: Term) -> Theorem | None:
     """An instance of a lemma, in normal form."""
     lemma = ctx.library.get(name)
-    return lemma and _instance(lemma, tuple(values.items()), True)
+    return _instance(lemma, tuple(values.items()), True) if lemma else None
 
 
 def claim(ctx: Context, name: str, /, **values: Term) -> Theorem | None:
     """The claim of a lemma as it is written, with the conjuncts of its premise as hypotheses."""
     lemma = ctx.library.get(name)
-    instance = lemma and _instance(lemma, tuple(values.items()), False)
+    instance = _instance(lemma, tuple(values.items()), False) if lemma else None
     return instance and kernel.modus_ponens(instance, assuming(instance.conclusion.args[0]))
 
 
@@ -86,7 +88,8 @@ def positive_constant(term: Term, bits: int = 128) -> Theorem | None:
 @cache
 def enclosure(constant: Term) -> tuple[Theorem, ...]:
     """Rational bounds on a term without variables, to about seven digits."""
-    value = enclose(constant, {})
+    with flint_context.workprec(4 * _ENCLOSURE_BITS):
+        value = enclose(constant, {})
     if not 1e-30 < abs(value) < 1e30:
         return ()
     mantissa, exponent = map(int, value.mid().man_exp())

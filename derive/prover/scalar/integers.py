@@ -32,7 +32,9 @@ def first_apart(region: Region, goal: Term, depth: int) -> Theorem | None:
         matters = not all(point.satisfies(goal) for point in gap if point.value(n) > 0)
         if low.data <= _LAST_APART and (least := region.prove(le(low, n))):
             method = at_depth(depth if matters or low is ZERO else depth - 1)
-            if theorem := by_cases(region, [eq(n, low), later], goal, method, least, assume(op("integer", n))):
+            if theorem := by_cases(
+                region, [eq(n, low), later], goal, method, least, assume(op("integer", n))
+            ):
                 return theorem
     return None
 
@@ -61,14 +63,22 @@ def _induct(region: Region, goal: Term, n: Term, low: Term, depth: int) -> Theor
     onward = carried and supposing(outer, [*known, goal], following.args[1], at_depth(depth))
     if not (first and carried and onward):
         return None
-    onward = kernel.modus_ponens(kernel.discharge(goal, onward), kernel.modus_ponens(assume(implies(premise, goal)), carried))
-    general = kernel.discharge(conj(*known[:2], implies(premise, goal)), kernel.discharge(following.args[0], onward))
+    onward = kernel.modus_ponens(
+        kernel.discharge(goal, onward), kernel.modus_ponens(assume(implies(premise, goal)), carried)
+    )
+    general = kernel.discharge(
+        conj(*known[:2], implies(premise, goal)), kernel.discharge(following.args[0], onward)
+    )
     back = kernel.instantiate(general, {}, {n: sub(n, ONE)})
     member, body = (apply(part, n) for part in step.args)
     previous = body.args[0].args[1]
-    ready = by_logic(conj(op("integer", sub(n, ONE)), le(low, sub(n, ONE))), assuming(member), assume(body.args[0].args[0]))
+    ready = by_logic(
+        conj(op("integer", sub(n, ONE)), le(low, sub(n, ONE))), assuming(member), assume(body.args[0].args[0])
+    )
     reached = kernel.modus_ponens(back, kernel.collect(back.conclusion.args[0], ready, assume(previous)))
     each = kernel.generalize(n, step.args[0], kernel.discharge(body.args[0], restated(reached, body.args[1])))
-    every = kernel.modus_ponens(principle, kernel.collect(principle.conclusion.args[0], by_logic(whole), first, each))
+    every = kernel.modus_ponens(
+        principle, kernel.collect(principle.conclusion.args[0], by_logic(whole), first, each)
+    )
     here = kernel.modus_ponens(kernel.specialize(every, n), assuming(member))
     return region.settle(kernel.modus_ponens(here, assuming(premise)))

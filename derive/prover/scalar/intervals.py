@@ -1,4 +1,4 @@
-"""A goal in one variable: Arb covers where the term stays clear of 0, and the rest is cut off for calculus."""
+"""A goal in one variable: Arb covers where the term is clear of 0, and calculus gets the rest."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ from derive.terms.term import Term, free_variables, num
 Bounds = tuple[Fraction | None, Fraction | None]
 _PIECES = 400
 _SHORTEST, _FARTHEST = Fraction(1, 256), 4096
-_ROUND = tuple(map(Fraction, (0, 1, -1, "1/2", 2, "1/4", -2, "-1/2", 4)))
+_ROUND = [Fraction(quarters, 4) for quarters in (-8, -4, -2, 0, 1, 2, 4, 8, 16)]
 
 
 def of_constant(goal: Term) -> Theorem | None:
@@ -63,7 +63,11 @@ def by_arb(region: Region, goal: Term) -> Theorem | None:
             return None
         box[x] = low, high
     places = [
-        [p for p in (num(low), num(high), *landmarks(region, term, x)) if p.op == "num" and low <= p.data <= high]
+        [
+            p
+            for p in (num(low), num(high), *landmarks(region, term, x))
+            if p.op == "num" and low <= p.data <= high
+        ]
         for x, (low, high) in box.items()
     ]
     if any(_is_tight(term, dict(zip(box, place, strict=True))) for place in product(*places)):
@@ -91,12 +95,13 @@ def by_cutting(region: Region, goal: Term, depth: int) -> Theorem | None:
         if place.op == "num" and (low is None or low < place.data) and (high is None or place.data < high)
     ]
     place = next((p for p in inside if _is_tight(term, {x: p})), None) or _middle(low, high)
-    return place and by_cases(region, [le(place, x), le(x, place)], goal, at_depth(depth))
+    return by_cases(region, [le(place, x), le(x, place)], goal, at_depth(depth)) if place else None
 
 
 def _middle(low: Fraction | None, high: Fraction | None) -> Term | None:
     if low is not None and high is not None:
-        return num((low + high) / 2) if high - low > _SHORTEST else None
+        roundish = ((low + high) / 2).limit_denominator(ceil(4 / max(high - low, _SHORTEST)))
+        return num(roundish) if high - low > _SHORTEST else None
     if low is not None:
         return num(max(3 * ceil(low), 1 if low >= 0 else 0)) if low < _FARTHEST else None
     if high is not None:
@@ -105,7 +110,7 @@ def _middle(low: Fraction | None, high: Fraction | None) -> Term | None:
 
 
 def forgetting(region: Region, goal: Term) -> Region | None:
-    """A region with bounds in place of the facts that tie the goal's variables to others, if that seems enough."""
+    """Bounds in place of the facts that tie the goal's variables to others, if those seem enough."""
     if all(fact.free <= goal.free for fact in linked(region.facts, goal)):
         return None
     facts = [fact for fact in region.facts if fact.free <= goal.free]

@@ -20,7 +20,7 @@ def positive(term: Term, strict: bool) -> Term:
 
 
 def by_law(premise: Term, conclusion: Term, values: tuple[Term, ...], *given: Theorem) -> Theorem:
-    """The conclusion with values for A, B, ... The theorems are the premise's conjuncts, up to normal form."""
+    """The conclusion at values for A, B, ... The theorems are the premise's parts, up to normal form."""
     law = arithmetic_law(premise, conclusion, dict(zip(_VARIABLES, values, strict=False)))
     wanted = law.conclusion.args[0]
     parts = [restated(theorem, part) for theorem, part in zip(given, conjuncts(wanted), strict=True)]

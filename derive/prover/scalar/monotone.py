@@ -29,6 +29,7 @@ from derive.terms.term import Term, apply, free_variables, lam, num, op, substit
 
 _MAX_VARIABLES = 6
 _MAX_TRIED = 4
+_NEAR = 4
 _ROUGH = frozenset({"floor", "factorial", "binomial", "abs", "max2", "min2", "ite"})
 
 
@@ -69,9 +70,11 @@ def landmarks(region: Region, term: Term, x: Term) -> list[Term]:
     return list(dict.fromkeys(found))
 
 
-def _divisors(term: Term, x: Term) -> Iterator[Term]:
+def _divisors(region: Region, term: Term, x: Term) -> Iterator[Term]:
     """Dividing by the coefficient of a logarithm, or by an exponential, makes the derivative simpler."""
     yield ONE
+    if x in (denominator := region.search.denominators.get(term, ONE)).free:
+        yield denominator
     for atom in atoms_of(term):
         if x in atom.free and (atom.op == "sqrt" or is_transcendental(atom)):
             top = max(dict(factors).get(atom, 0) for _, factors in monomials(term))
@@ -89,7 +92,7 @@ def _views(region: Region, term: Term, x: Term, chords: bool) -> Iterator[View]:
     # Dividing by the distance to an end compares the term with a chord, which settles a concave one.
     if chords and not region.is_plausible(le(_slope(_slope(term, x), x), ZERO)):
         return
-    divisors = [sub(x, end) for end in ends(region, x)] if chords else _divisors(term, x)
+    divisors = [sub(x, end) for end in ends(region, x)] if chords else _divisors(region, term, x)
     for divisor in dict.fromkeys(map(normalize, divisors)):
         if sign := region.guess_sign(divisor):
             divisor = normalize(mul(num(sign), divisor))
@@ -184,6 +187,10 @@ def around_critical_point(region: Region, goal: Term, depth: int) -> Theorem | N
     return None
 
 
+def _is_bounded(region: Region, x: Term) -> bool:
+    return region.is_plausible(le(op("abs", x), num(_NEAR)))
+
+
 def _from_anchor(region: Region, goal: Term, view: View, anchor: Term, depth: int) -> Theorem | None:
     x, strict = view.x, goal.op == "lt"
     for pole in _poles(region, anchor):
@@ -203,7 +210,10 @@ def _from_anchor(region: Region, goal: Term, view: View, anchor: Term, depth: in
     start = scale and (start or region.prove(positive(at_anchor, False), further))
     if not (scale and start):
         return None
-    rise = _Rise(view, anchor, start, strict, depth_after(region.ctx, goal.args[1], view.slope, depth))
+    # Each derivative lowers the order of a zero, so near one this cannot go on for ever.
+    near_zero = goal.free == x.free and _is_bounded(region, x) and region.is_plausible(eq(at_anchor, ZERO))
+    further = depth if near_zero else depth_after(region.ctx, goal.args[1], view.slope, depth)
+    rise = _Rise(view, anchor, start, strict, further)
     theorem = rise.prove(region, min(depth, 1))
     premise = conj(positive(B, True), positive(div(A, B), strict))
     return theorem and by_law(premise, positive(A, strict), (goal.args[1], view.divisor), scale, theorem)
@@ -257,7 +267,9 @@ class _Rise:
         mean = claim(region.ctx, "mean_value", f=fn, a=low, b=high)
         if not (smooth and slope and mean):
             return None
-        smooth_claim, value = (kernel.collect(p, kernel.modus_ponens(rule, smooth)) for p in rule.conclusion.args[1].args)
+        smooth_claim, value = (
+            kernel.collect(p, kernel.modus_ponens(rule, smooth)) for p in rule.conclusion.args[1].args
+        )
         (throughout,) = (hypothesis for hypothesis in mean.hypotheses if hypothesis.op == "all")
         closed = apply(throughout.args[1], c).args[0]
         mean = cut(kernel.generalize(c, everything(REAL), kernel.discharge(closed, smooth_claim)), mean)
@@ -270,10 +282,19 @@ class _Rise:
             value,
             slope,
         )
-        premise = conj(eq(sub(B, A), mul(E, sub(D, C))), lt(C, D), positive(E if high is x else neg(E), strict))
+        premise = conj(
+            eq(sub(B, A), mul(E, sub(D, C))), lt(C, D), positive(E if high is x else neg(E), strict)
+        )
         values = apply(fn, low), apply(fn, high), low, high, rate
         chosen = assume(apply(mean.conclusion.args[1], c))
-        higher = by_law(premise, below(A, B, strict) if high is x else below(B, A, strict), values, chosen, assume(apart), signed)
+        higher = by_law(
+            premise,
+            below(A, B, strict) if high is x else below(B, A, strict),
+            values,
+            chosen,
+            assume(apart),
+            signed,
+        )
         return kernel.discharge(apart, kernel.choose(mean, c, higher))
 
     def _between(self, side: Region, c: Term, bounds: list[Term], goal: Term) -> Theorem | None:
@@ -289,14 +310,18 @@ class _Rise:
         """The sign of the derivative at c. It is proved at x, from the facts that hold all the way."""
         x, (low, high) = self.view.x, order.args
         path = [_on_the_way(point, x, self.anchor) for point in side.points]
-        near = [point.moved(x, point.value(self.anchor) * 0.999 + point.value(x) * 0.001) for point in side.points]
+        near = [
+            point.moved(x, point.value(self.anchor) * 0.999 + point.value(x) * 0.001) for point in side.points
+        ]
         kept = [
             fact
             for fact in side.facts
             if x not in fact.free or (fact.op in ("le", "lt") and all(p.satisfies(fact) for p in path + near))
         ]
         way = side.search.region(kept, lambda: side.points[::2] + path[1::2])
-        theorem = way.prove(positive(self.view.slope if high is x else neg(self.view.slope), strict), self.depth)
+        theorem = way.prove(
+            positive(self.view.slope if high is x else neg(self.view.slope), strict), self.depth
+        )
         if theorem is None:
             return None
         used = conj(*(fact for fact in kept if x in fact.free and fact in theorem.hypotheses))

@@ -71,7 +71,9 @@ def _clear(term: Term) -> Ratio | None:
     if not highest:
         return None
     # The factor 1 keeps these apart from all that is in normal form.
-    units = {d: by_law(ne(A, ZERO), eq(mul(ONE, A, op("inv", A)), ONE), (d,), assume(ne(d, ZERO))) for d in highest}
+    units = {
+        d: by_law(ne(A, ZERO), eq(mul(ONE, A, op("inv", A)), ONE), (d,), assume(ne(d, ZERO))) for d in highest
+    }
     padded, tops = [], []
     for coefficient, factors in monomials(term):
         lacking = [(d, j) for d, k in highest.items() if (j := k - dict(factors).get(op("inv", d), 0))]
@@ -103,7 +105,11 @@ def _reduce_squares(ctx: Context, term: Term) -> Ratio | None:
         return None
 
     def paired(atom: Term, k: int) -> Term:
-        return mul(power(mul(ONE, atom, atom), k // 2), power(atom, k % 2)) if atom in squares else power(atom, k)
+        return (
+            mul(power(mul(ONE, atom, atom), k // 2), power(atom, k % 2))
+            if atom in squares
+            else power(atom, k)
+        )
 
     spelled = add(*(mul(num(c), *(paired(*each) for each in factors)) for c, factors in monomials(term)))
     reduced = rewrite(spelled, *squares.values())

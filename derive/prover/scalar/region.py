@@ -34,6 +34,7 @@ class Search:
     floor: int  # the search ends when only so many of the session's steps are left
     regions: dict[frozenset[Term], Region] = field(default_factory=dict)
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
+    denominators: dict[Term, Term] = field(default_factory=dict)  # the one that each numerator came with
     nesting: int = 0
 
     def spend(self, steps: int = 1) -> None:
@@ -75,7 +76,7 @@ class Region:
     # Guesses
 
     @cached_property
-    def points(self) -> Sequence[Point]:
+    def points(self) -> list[Point]:
         self.search.spend(2)
         return sample(self.facts, self._seeds())
 
@@ -85,7 +86,7 @@ class Region:
         return not any(map(is_equation, self.facts)) and bool(self.points)
 
     @cached_property
-    def _edges(self) -> Sequence[Point]:
+    def _edges(self) -> list[Point]:
         return on_edges(self.facts, self.points)
 
     def is_plausible(self, formula: Term) -> bool:

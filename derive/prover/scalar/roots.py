@@ -33,16 +33,18 @@ def _of_factor(ctx: Context, base: Term, x: Term) -> Iterator[Term]:
     if len(parts) == 1:
         ((part, coefficient),) = parts.items()
         yield from _where(ctx, part, neg(div(constant, coefficient)), x)
-    elif len(parts) == 2 and (part := next((p for p in parts if normalize(power(p, 2)) in parts), None)):
-        a, b = parts[normalize(power(part, 2))], parts[part]
+    elif len(parts) == 2 and (unknown := next((p for p in parts if normalize(power(p, 2)) in parts), None)):
+        a, b = parts[normalize(power(unknown, 2))], parts[unknown]
         root = op("sqrt", sub(power(b, 2), mul(num(4), a, constant)))
         for signed in (root, neg(root)):
-            yield from _where(ctx, part, div(sub(signed, b), mul(num(2), a)), x)
+            yield from _where(ctx, unknown, div(sub(signed, b), mul(num(2), a)), x)
     elif all(part.op == "log" for part in parts):
         unit = next(iter(parts.values()))
         ratios = [as_ratio(ctx, normalize(div(coefficient, unit))).product for coefficient in parts.values()]
         if all(not r.powers and r.coefficient in (1, -1, 2, -2) for r in ratios):
-            product = mul(*(whole_power(p.args[0], int(r.coefficient)) for p, r in zip(parts, ratios, strict=True)))
+            product = mul(
+                *(whole_power(p.args[0], int(r.coefficient)) for p, r in zip(parts, ratios, strict=True))
+            )
             yield from roots(ctx, sub(product, op("exp", neg(div(constant, unit)))), x)
 
 
@@ -57,7 +59,9 @@ def _where(ctx: Context, part: Term, value: Term, x: Term) -> Iterator[Term]:
         if atom is x:
             yield target
         elif atom.op in ("exp", "log", "sqrt"):
-            inverse = power(target, 2) if atom.op == "sqrt" else op("log" if atom.op == "exp" else "exp", target)
+            inverse = (
+                power(target, 2) if atom.op == "sqrt" else op("log" if atom.op == "exp" else "exp", target)
+            )
             yield from roots(ctx, sub(atom.args[0], inverse), x)
         elif atom.op in ("sin", "cos") and normalize(target) is ZERO:
             for quarters in (0, 2) if atom.op == "sin" else (1, -1):

@@ -79,7 +79,9 @@ class Point:
             case "implies", (premise, conclusion):
                 return self.satisfies(op("or", op("not", premise), conclusion), wanted)
             case "eq", (left, right) if left.sort is BOOL:
-                return any(self.satisfies(left, v) and self.satisfies(right, v == wanted) for v in (True, False))
+                return any(
+                    self.satisfies(left, v) and self.satisfies(right, v == wanted) for v in (True, False)
+                )
             case "le" | "lt" | "eq", (left, right):
                 gap = self.value(right) if left is ZERO else self.value(right) - self.value(left)
                 if not gap.is_finite():
@@ -124,7 +126,9 @@ def _candidate(random: Random, facts: Sequence[Term], variables: list[Term]) -> 
             return None
         value = _draw(random, low, high)
         if op("integer", variable) in facts:
-            value = ceil(value) if round(value) < low else floor(value) if round(value) > high else round(value)
+            value = (
+                ceil(value) if round(value) < low else floor(value) if round(value) > high else round(value)
+            )
         point.values[variable] = arb(value)
     return point
 

@@ -65,7 +65,11 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
     term, strict = goal.args[1], goal.op == "lt"
     if has_factors(region, term):
         yield lambda *_: of_product(region, term, strict, depth)
-        yield from (_linearly, _polynomially, *((_split_kink, _split_denominator, _split_fact) if depth else ()))
+        yield from (
+            _linearly,
+            _polynomially,
+            *((_split_kink, _split_denominator, _split_fact) if depth else ()),
+        )
         return
     yield _linearly
     yield lambda *_: of_sum(region, term, strict)
@@ -83,7 +87,7 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
         yield from (_polynomially, partial(by_estimate, given=True))
     yield _by_arb
     yield from (_both_sides, by_monotonicity, by_induction, _polynomially, removing_roots, by_estimate)
-    yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_fact)
+    yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_side, _split_fact)
     if depth > 1:
         yield from (around_critical_point, by_substitution, _by_angles)
 
@@ -94,7 +98,7 @@ def _by_arb(region: Region, goal: Term, _: int) -> Theorem | None:
 
 def _forgetting(region: Region, goal: Term, depth: int) -> Theorem | None:
     wider = forgetting(region, goal)
-    return wider and region.settle(wider.prove(goal, depth))
+    return region.settle(wider.prove(goal, depth)) if wider else None
 
 
 def _linearly(region: Region, goal: Term, _: int) -> Theorem | None:
@@ -116,7 +120,11 @@ def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
     term, strict = goal.args[1], goal.op == "lt"
     for head, inverse in INVERSES.items():
         for low, high in sides(term, head):
-            if not region.is_plausible(positive(high, False)) or region.is_sampled and region.is_plausible(le(low, ZERO)):
+            if (
+                not region.is_plausible(positive(high, False))
+                or region.is_sampled
+                and region.is_plausible(le(low, ZERO))
+            ):
                 continue
             change = restatement(region, goal, through(region, inverse, low, high, strict))
             if change is None:
@@ -125,6 +133,14 @@ def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
             further = depth_after(region.ctx, term, after.args[1], depth) if after.args else depth
             if theorem := region.prove(after, further):
                 return _back(change, theorem)
+    return None
+
+
+def _split_side(region: Region, goal: Term, depth: int) -> Theorem | None:
+    """Where the lower side is negative there is little to prove, and elsewhere it has a logarithm."""
+    for low, high in sides(goal.args[1], "exp"):
+        if region.guess_sign(high) > 0 and not region.guess_sign(low):
+            return by_cases(region, [le(low, ZERO), lt(ZERO, low)], goal, at_depth(depth))
     return None
 
 
@@ -200,7 +216,11 @@ def _by_parts(region: Region, goal: Term, depth: int) -> Theorem | None:
 def _sufficient(goal: Term) -> Iterator[Term]:
     match goal.op, goal.args:
         case "eq", (left, right):
-            pair = (le(left, right), le(right, left)) if is_comparison(goal) else (implies(left, right), implies(right, left))
+            pair = (
+                (le(left, right), le(right, left))
+                if is_comparison(goal)
+                else (implies(left, right), implies(right, left))
+            )
             yield conj(*pair)
         case "or", (*others, last):
             yield from goal.args
@@ -223,4 +243,14 @@ def _cheaply(region: Region, goal: Term, _: int) -> Theorem | None:
     return _polynomially(region, goal, 0)
 
 
-_FOR_FORMULA: tuple[Method, ...] = (_identity, _linearly, _split_kink, _by_angles, _inductively, _by_parts, _cheaply, first_apart, _split_fact)
+_FOR_FORMULA: tuple[Method, ...] = (
+    _identity,
+    _linearly,
+    _split_kink,
+    _by_angles,
+    _inductively,
+    _by_parts,
+    _cheaply,
+    first_apart,
+    _split_fact,
+)

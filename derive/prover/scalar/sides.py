@@ -66,13 +66,15 @@ def unwrapped(region: Region, fact: Theorem) -> Theorem | None:
     for head, inverse in INVERSES.items():
         if sum(atom.op == head and is_transcendental(atom) for atom in atoms_of(margin(formula))) in (1, 2):
             for low, high in sides(margin(formula), head):
-                if change := restatement(region, signed.conclusion, through(region, inverse, low, high, strict)):
+                if change := restatement(
+                    region, signed.conclusion, through(region, inverse, low, high, strict)
+                ):
                     return kernel.transport(change, signed)
     return None
 
 
 def without_logs(region: Region, goal: Term) -> Theorem | None:
-    """A multiple of logarithms compared with an algebraic term: goal = the comparison of their exponentials."""
+    """For a sum of logarithms compared with a number: goal = the comparison of their exponentials."""
     term, strict = goal.args[1], goal.op == "lt"
     logs = [(c, fs) for c, fs in monomials(term) if len(fs) == 1 and fs[0][0].op == "log" and fs[0][1] == 1]
     rest = sub(term, polynomial(logs))

@@ -13,7 +13,7 @@ from derive.prover.scalar.ratios import as_ratio, same_ratio
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.weight import polynomial_weight
 from derive.prover.shapes import monomial, monomials
-from derive.terms.build import TRUE, ZERO, conj, eq, le, ne, power
+from derive.terms.build import TRUE, ZERO, conj, eq, le, mul, ne, power
 from derive.terms.term import Term, num, op
 
 
@@ -41,7 +41,9 @@ def of_sum(region: Region, term: Term, strict: bool) -> Theorem | None:
     if not all(signs):
         return None
     if strict:
-        strong = next(((i, s) for i, part in enumerate(parts) if (s := region.prove(positive(part, True)))), None)
+        strong = next(
+            ((i, s) for i, part in enumerate(parts) if (s := region.prove(positive(part, True)))), None
+        )
         if strong is None:
             return None
         signs = [strong[1], *signs[: strong[0]], *signs[strong[0] + 1 :]]
@@ -91,15 +93,22 @@ def of_product(region: Region, term: Term, strict: bool, depth: int) -> Theorem 
         )
     if changing or coefficient < 0 or (strict and coefficient == 0):
         return None
+    for base, k in powers:
+        if k == 1:
+            region.search.denominators[base] = mul(*(power(d, -j) for d, j in powers if j < 0))
     signs = [restated(TRUTH, positive(num(coefficient), strict))]
     for base, k in [*powers, *[(op("exp", product.exponent), 1)] * (product.exponent is not ZERO)]:
-        sign_of_power = of_atom(region, base, strict) if base.op == "exp" else _of_power(region, base, k, strict, depth)
+        sign_of_power = (
+            of_atom(region, base, strict) if base.op == "exp" else _of_power(region, base, k, strict, depth)
+        )
         if sign_of_power is None:
             return None
         signs.append(sign_of_power)
     total = reduce(lambda first, second: _joined("mul", strict, first, second), signs)
     same = region.settle(same_ratio(region.ctx, total.conclusion.args[1], term), min(depth, 1))
-    return same and by_law(conj(eq(A, B), positive(A, strict)), positive(B, strict), same.conclusion.args, same, total)
+    return same and by_law(
+        conj(eq(A, B), positive(A, strict)), positive(B, strict), same.conclusion.args, same, total
+    )
 
 
 def _sign(region: Region, base: Term) -> int:

@@ -83,7 +83,9 @@ def from_infinity(region: Region, goal: Term, depth: int) -> Theorem | None:
 
 def _compounds(goal: Term) -> Iterator[Term]:
     """Terms through which several variables may enter the goal together."""
-    atoms = [atom for atom in all_atoms((goal,)) if atom.op in ("exp", "log", "sqrt", "sin", "cos") and atom.free]
+    atoms = [
+        atom for atom in all_atoms((goal,)) if atom.op in ("exp", "log", "sqrt", "sin", "cos") and atom.free
+    ]
     for atom in atoms:
         parts = [monomial(1, factors) for _, factors in monomials(atom.args[0])]
         if atom.op not in ("log", "sqrt"):

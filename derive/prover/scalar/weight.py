@@ -34,14 +34,16 @@ def polynomial_weight(polynomial: Term) -> Weight:
     hard = {tuple(each for each in factors if is_transcendental(each[0])) for _, factors in parts}
     roots = sum(atom.op == "sqrt" and bool(atom.free) for atom in atoms_of(polynomial))
     degrees = sum(1 + sum(k for atom, k in factors if atom.free) for _, factors in parts)
-    size = sum(k * (atom.size + 4 * len(operators(atom) & _TRANSCENDENTAL)) for part in hard for atom, k in part)
+    size = sum(
+        k * (atom.size + 4 * len(operators(atom) & _TRANSCENDENTAL)) for part in hard for atom, k in part
+    )
     return size, len(polynomial.free) + roots, degrees
 
 
 def weight(ctx: Context, term: Term) -> Weight:
-    """That of the hardest factor of its numerator."""
+    """That of the hardest factor of its numerator, squares aside."""
     factors = factor(as_ratio(ctx, term).numerator).powers
-    return max((polynomial_weight(base) for base, _ in factors), default=(0, 0, 0))
+    return max((polynomial_weight(base) for base, k in factors if k % 2), default=(0, 0, 0))
 
 
 def depth_after(ctx: Context, before: Term, after: Term, depth: int) -> int:
