@@ -134,14 +134,14 @@ class PhraseParser(FormulaParser):
         ends_line = follower.starts_line and follower.text not in RELATIONS
         name = (
             self.name()
-            if self.token.kind == "name" and (follower.text in (":", "for") or ends_line)
+            if self.token.kind == "name" and (follower.text in (":", "for", "if") or ends_line)
             else None
         )
         self.stops_at_line_end = True
         variables = self._variables() if self.accept("for") else ()
-        condition = self.formula() if variables and self.accept("if") else None
+        condition = self.formula() if (variables or name) and self.accept("if") else None
         self.stops_at_line_end = False
-        if not self.accept(":") and variables and not self.token.starts_line:
+        if not self.accept(":") and (variables or condition) and not self.token.starts_line:
             raise self.expected("`:` and the fact")
         return Have(name, variables, condition, span=self.since(first))
 

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 
+from derive.syntax.formulas import Comparison
 from derive.syntax.lines import Line
 from derive.syntax.phrases import PhraseParser
 from derive.syntax.proofs import Case, Cases, Have, Hidden, Induction, ProofItem, Step, Todo
@@ -137,6 +138,10 @@ def _have(line: Line, following: deque[Line], reader: Reader) -> Have:
         raise InputError(
             "nothing can follow the `qed` of a `have`", nested[0].span, "indent it like the `have`"
         )
+    if proof is not None and have.chain and not any(link.reasons for link in have.chain.links):
+        links = have.chain.links  # a long statement that was only broken before its relation
+        operands, relations = (have.chain.first, *(k.right for k in links)), tuple(k.relation for k in links)
+        have = replace(have, chain=None, formula=Comparison(operands, relations, span=have.chain.span))
     if proof is not None and (have.chain or have.reasons):
         advice = "state the fact alone, and put the chain or `conclude by ...` in the proof"
         raise InputError("a `have` with its own proof takes no chain and no `by`", have.span, advice)

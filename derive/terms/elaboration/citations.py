@@ -11,7 +11,7 @@ from derive.syntax.proofs import Reason
 from derive.syntax.source import InputError, Span
 from derive.terms.build import everything
 from derive.terms.elaboration.faults import UnknownName
-from derive.terms.elaboration.probability import draw
+from derive.terms.elaboration.probability import draw, observed
 from derive.terms.elaboration.scope import Declared, Scope, nearest
 from derive.terms.elaboration.values import (
     NUMBER,
@@ -38,6 +38,7 @@ from derive.terms.term import Term, lam
 
 LIBRARY = "lib"
 _MAX_GUESSES = 64
+_HISTORY = FunctionOn(everything(NUMBER.sort), NUMBER, NUMBER)  # the values of `Z[1..k]`, for every k
 
 
 @dataclass(frozen=True)
@@ -161,6 +162,8 @@ class _Instantiation:
         if isinstance(meaning, Value):
             _learn(pattern, meaning.shape, self.shapes)
         shape = _instance(pattern, self.shapes)
+        if shape == _HISTORY and isinstance(pattern, Scalar) and isinstance(meaning, Value):
+            return observed(meaning, span)
         if isinstance(shape, FunctionOn):
             point = bound_variable("x", shape.argument)
             fixed = isinstance(meaning, Value) and _arity(meaning.shape) < _arity(shape)
@@ -203,7 +206,7 @@ def _candidates(sort: Sort, scope: Scope) -> list[Shape]:
     """What a sort variable may stand for, where no value shows it. Its namesake comes first."""
     shapes = (entry.value.shape for entry in scope.names.values() if isinstance(entry, Declared))
     members = dict.fromkeys([*(shape.member for shape in shapes if isinstance(shape, SetOf | LawOn)), NUMBER])
-    return sorted(members, key=lambda shape: shape.sort is not sort)
+    return [*sorted(members, key=lambda shape: shape.sort is not sort), _HISTORY]
 
 
 def result_reason(reason: Reason, cited: Citable, scope: Scope) -> ResultReason:
@@ -243,7 +246,9 @@ def _values(
                 raise _random_for_constant(parameter, reason, formula.span)
         value = instantiation.value(parameter, formula)
         if instantiation.scope.outcome in value.free:
-            raise _random_for_constant(parameter, reason, formula.span)
+            if has_law:
+                raise _random_for_constant(parameter, reason, formula.span)
+            continue  # a result with nothing random holds at each outcome, where matching finds the value
         if parameter.variable:
             values.append((parameter.name, value))
     if has_law and (reason.draw or any(p.variable and p.variable.random for p, _ in named)):

@@ -72,14 +72,14 @@ def surely(formula: Call, scope: Scope) -> Value:
     return Value(forall(outcome, inner.truth(formula.arguments[0])), TRUTH)
 
 
-def _observed(value: Value, span: Span) -> Term:
+def observed(value: Value, span: Span) -> Term:
     """The value, with nothing left of what a function does outside its domain."""
     if isinstance(value.shape, Scalar):
         return value.term
     if not isinstance(value.shape, FunctionOn):
         raise mismatch(value, "a random variable or a family", span)
     index = bound_variable("j", value.shape.argument).term
-    inside, member = apply(value.shape.domain, index), _observed(member_at(value, index), span)
+    inside, member = apply(value.shape.domain, index), observed(member_at(value, index), span)
     if member.sort is REAL:
         return lam(index, op("ite", inside, member, ZERO))
     # Other sorts have no 0 to pad with, so the function is given by its graph.
@@ -89,7 +89,7 @@ def _observed(value: Value, span: Span) -> Term:
 
 def _numbered(formulas: Sequence[Formula], index: Term, scope: Scope) -> Term:
     """Several variables as the members 1, 2, ... of one family."""
-    members = [_observed(scope.value(formula), formula.span) for formula in formulas]
+    members = [observed(scope.value(formula), formula.span) for formula in formulas]
     family = members[-1]
     for position in reversed(range(len(members) - 1)):
         if members[position].sort is not family.sort:
@@ -144,7 +144,7 @@ def independent(formula: Call, scope: Scope) -> Value:
     if indexing:
         indices = subset(indexing[0], scope).term
         index, inner = inner.binding(indexing[0].name, NUMBER, indexing[0].span)
-        member = _observed(inner.value(first), first.span)
+        member = observed(inner.value(first), first.span)
     elif len(formula.arguments) > 1:
         indices = op("range", ONE, num(len(formula.arguments)))
         member = _numbered(formula.arguments, index, inner)
@@ -152,7 +152,7 @@ def independent(formula: Call, scope: Scope) -> Value:
         family = inner.value(first)
         if not isinstance(family.shape, FunctionOn) or family.shape.argument != NUMBER:
             raise mismatch(family, "a family, or a second variable,", first.span)
-        indices, member = family.shape.domain, _observed(member_at(family, index), first.span)
+        indices, member = family.shape.domain, observed(member_at(family, index), first.span)
     if indices.sort.args[0] is not REAL or outcome in indices.free:
         raise InputError("an independent family runs over a fixed set of numbers", formula.span)
     return Value(op("independent", law, indices, lam(index, lam(outcome, member))), TRUTH)
