@@ -17,11 +17,11 @@ from derive.prover.scalar.laws import A, B, C, D, below, by_law, positive
 from derive.prover.scalar.ratios import as_ratio, same_ratio
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.roots import roots
-from derive.prover.scalar.samples import is_equation
+from derive.prover.scalar.samples import is_equation, real_variables
 from derive.prover.scalar.sides import unwrapped
 from derive.prover.shapes import all_atoms, margin, monomials, replace, separate
 from derive.terms.build import FALSE, ZERO, conj, conjuncts, eq, le, lt, mul, neg, negate, sub
-from derive.terms.term import Term, free_variables, op
+from derive.terms.term import Term, op
 
 Method = Callable[[Region, Term], Theorem | None]
 
@@ -104,7 +104,7 @@ def _solutions(region: Region) -> Iterator[tuple[Term, Theorem]]:
         )
 
     for equation in filter(is_equation, region.facts):
-        for x in sorted(free_variables(margin(equation)), key=lambda x: difficulty(equation, x)):
+        for x in sorted(real_variables(margin(equation)), key=lambda x: difficulty(equation, x)):
             if x in equation.args and x not in (value := equation.args[equation.args[0] is x]).free:
                 yield (
                     equation,

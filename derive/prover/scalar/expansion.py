@@ -131,6 +131,15 @@ def _lowest_terms(region: Region, x: Term) -> Theorem | None:
     return None if simple is x else same_ratio(region.ctx, x, simple)
 
 
+def _flip(region: Region, x: Term) -> Theorem | None:
+    """The reciprocal of a sum of fractions."""
+    ratio = as_ratio(region.ctx, x)
+    if not ratio.denominators or ratio.numerator is ZERO:
+        return None
+    flipped = div(mul(*(whole_power(*each) for each in ratio.denominators)), ratio.numerator)
+    return same_ratio(region.ctx, op("inv", x), flipped)
+
+
 def _tidy(head: str) -> Callable[[Region, Term], Theorem | None]:
     def rule(region: Region, x: Term) -> Theorem | None:
         simple = _lowest_terms(region, x)
@@ -264,6 +273,7 @@ def _known_test(region: Region, test: Term, then: Term, otherwise: Term) -> Theo
 
 
 _RULES: dict[str, tuple[Callable[..., Theorem | None], ...]] = {
+    "inv": (_flip,),
     "log": (_log_of_root, _log_of_factors),
     "sqrt": (_root_of_factors,),
     "exp": (_tidy("exp"), _exp_of_logs),

@@ -10,9 +10,10 @@ from derive.prover.logic import assume, assuming, by_logic, restated
 from derive.prover.scalar.cases import at_depth, by_cases, supposing
 from derive.prover.scalar.intervals import bounds
 from derive.prover.scalar.region import Region
+from derive.prover.scalar.samples import real_variables
 from derive.prover.shapes import all_atoms
 from derive.terms.build import ONE, ZERO, add, conj, eq, implies, le, sub
-from derive.terms.term import Term, apply, free_variables, num, op, substitute
+from derive.terms.term import Term, apply, num, op, substitute
 
 _LAST_APART = 12
 _RECURSIVE = ("factorial", "binomial", "pow")
@@ -20,7 +21,7 @@ _RECURSIVE = ("factorial", "binomial", "pow")
 
 def _counters(region: Region, goal: Term) -> Iterator[tuple[Term, Term]]:
     """Each integer variable that has a least value, and that value."""
-    for n in free_variables(goal):
+    for n in real_variables(goal):
         if op("integer", n) in region.facts and (low := bounds(region, n)[0]) is not None:
             yield n, num(-(-low // 1))
 

@@ -15,9 +15,9 @@ from derive.prover.scalar.cases import at_depth, by_cases
 from derive.prover.scalar.identities import positive_constant
 from derive.prover.scalar.monotone import ends, landmarks
 from derive.prover.scalar.region import Region
-from derive.prover.scalar.samples import Point
+from derive.prover.scalar.samples import Point, real_variables
 from derive.terms.build import ZERO, le, lt
-from derive.terms.term import Term, free_variables, num
+from derive.terms.term import Term, num
 
 Bounds = tuple[Fraction | None, Fraction | None]
 _PIECES = 400
@@ -53,8 +53,8 @@ def _is_tight(term: Term, place: dict[Term, Term]) -> bool:
 
 
 def by_arb(region: Region, goal: Term) -> Theorem | None:
-    term, variables = goal.args[1], free_variables(goal)
-    if len(variables) > 2 or not region.is_sampled:
+    term, variables = goal.args[1], real_variables(goal)
+    if len(goal.free) > min(len(variables), 2) or not region.is_sampled:
         return None
     box = {}
     for x in variables:
@@ -85,7 +85,7 @@ def _cover(region: Region, term: Term, box: dict[Term, tuple[Fraction, Fraction]
 def by_cutting(region: Region, goal: Term, depth: int) -> Theorem | None:
     """Cuts at a point of equality, or else towards an end, until each piece yields to a simpler method."""
     term = goal.args[1]
-    if len(term.free) != 1:
+    if len(term.free) != 1 or not real_variables(term):
         return None
     (x,) = term.free
     low, high = bounds(region, x)
@@ -114,7 +114,7 @@ def forgetting(region: Region, goal: Term) -> Region | None:
     if all(fact.free <= goal.free for fact in linked(region.facts, goal)):
         return None
     facts = [fact for fact in region.facts if fact.free <= goal.free]
-    for x in free_variables(goal):
+    for x in real_variables(goal):
         if any(x in fact.free and fact not in facts for fact in region.facts):
             low, high = bounds(region, x)
             pairs = ([] if low is None else [(num(low), x)]) + ([] if high is None else [(x, num(high))])

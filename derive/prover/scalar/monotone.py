@@ -20,12 +20,12 @@ from derive.prover.scalar.identities import claim
 from derive.prover.scalar.laws import A, B, C, D, E, below, by_law, positive
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.roots import roots
-from derive.prover.scalar.samples import Point
+from derive.prover.scalar.samples import Point, real_variables
 from derive.prover.scalar.weight import atoms_of, depth_after, is_transcendental, weight
 from derive.prover.shapes import all_atoms, margin, monomials, polynomial
 from derive.terms.build import ONE, ZERO, conj, conjuncts, div, eq, everything, le, lt, mul, ne, neg, sub
 from derive.terms.sorts import REAL
-from derive.terms.term import Term, apply, free_variables, lam, num, op, substitute
+from derive.terms.term import Term, apply, lam, num, op, substitute
 
 _MAX_VARIABLES = 6
 _MAX_TRIED = 4
@@ -66,7 +66,7 @@ def landmarks(region: Region, term: Term, x: Term) -> list[Term]:
             for other in atoms:
                 if other.op == atom.op and other is not atom:
                     found += roots(region.ctx, sub(atom.args[0], other.args[0]), x)
-    found += [y for y in free_variables(term) if y is not x] + [num(Fraction(1, 2)), num(-1), num(2)]
+    found += [y for y in real_variables(term) if y is not x] + [num(Fraction(1, 2)), num(-1), num(2)]
     return list(dict.fromkeys(found))
 
 
@@ -141,7 +141,7 @@ def _anchors(region: Region, view: View, rank: int) -> Iterator[Term]:
 
 def _ranked_views(region: Region, term: Term, chords: bool) -> list[View]:
     def rank() -> list[View]:
-        variables = [x for x in free_variables(term) if x.sort is REAL][:_MAX_VARIABLES]
+        variables = real_variables(term)[:_MAX_VARIABLES]
         views = [view for x in variables for view in _views(region, term, x, chords)]
         region.search.spend(3 * len(views))
         return sorted(views, key=lambda view: weight(region.ctx, view.slope))

@@ -13,7 +13,7 @@ from flint import arb
 from derive.kernel.oracles.enclosures import ball
 from derive.prover.shapes import is_comparison, margin, separate
 from derive.terms.build import ONE, ZERO
-from derive.terms.sorts import BOOL
+from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, free_variables, op
 
 BITS = 160
@@ -84,11 +84,15 @@ class Point:
                 )
             case "le" | "lt" | "eq", (left, right):
                 gap = self.value(right) if left is ZERO else self.value(right) - self.value(left)
-                if not gap.is_finite():
+                if gap.is_nan():
                     return False
                 truth = gap > 0 if formula.op == "lt" else not gap < 0 and (formula.op == "le" or not gap > 0)
                 return bool(truth) == wanted or gap.rad() > 1e-9 and gap.contains(0)
         return True
+
+
+def real_variables(*terms: Term) -> list[Term]:
+    return [variable for variable in free_variables(*terms) if variable.sort is REAL]
 
 
 def _draw(random: Random, low: float, high: float) -> float:
@@ -118,7 +122,7 @@ def _candidate(random: Random, facts: Sequence[Term], variables: list[Term]) -> 
         chosen.add(variable)
         low, high = -inf, inf
         for fact in facts:
-            if fact.free <= chosen and (bound := _linear_bound(fact, variable)):
+            if chosen.issuperset(fact.free) and (bound := _linear_bound(fact, variable)):
                 slope, offset = map(point.value, bound)
                 end = float(-offset / slope)
                 low, high = (max(low, end), high) if slope > 0 else (low, min(high, end))
@@ -137,7 +141,7 @@ def on_edges(facts: Sequence[Term], points: Sequence[Point]) -> list[Point]:
     """A few of the points, moved to where a weak linear bound is an equality."""
     found = []
     for fact in facts:
-        for x in free_variables(fact) if fact.op == "le" else ():
+        for x in real_variables(fact) if fact.op == "le" else ():
             if bound := _linear_bound(fact, x):
                 moved = (p.moved(x, -p.value(bound[1]) / p.value(bound[0])) for p in points[:2])
                 found += [point for point in moved if all(map(point.satisfies, facts))]
@@ -155,7 +159,7 @@ def sample(facts: Sequence[Term], seeds: Iterable[Point]) -> list[Point]:
     points = [point for point in seeds if all(map(point.satisfies, facts))][:_WANTED]
     if len(points) < _ENOUGH:
         random = Random(sum(fact.key for fact in facts))
-        variables = [variable for variable in free_variables(*facts) if variable.sort is not BOOL]
+        variables = real_variables(*facts)
         for _ in range(_TRIES):
             point = _candidate(random, facts, variables)
             if point and all(map(point.satisfies, facts)):

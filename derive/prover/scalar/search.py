@@ -139,7 +139,7 @@ def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
 def _split_side(region: Region, goal: Term, depth: int) -> Theorem | None:
     """Where the lower side is negative there is little to prove, and elsewhere it has a logarithm."""
     for low, high in sides(goal.args[1], "exp"):
-        if region.guess_sign(high) > 0 and not region.guess_sign(low):
+        if region.guess_sign(high) > 0 and not region.oriented(low, True) and not region.prove(le(low, ZERO)):
             return by_cases(region, [le(low, ZERO), lt(ZERO, low)], goal, at_depth(depth))
     return None
 

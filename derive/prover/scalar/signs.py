@@ -4,16 +4,19 @@ from __future__ import annotations
 
 from functools import reduce
 
+from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.logic import TRUTH, restated
 from derive.prover.scalar.cases import at_depth, by_cases, by_sign
 from derive.prover.scalar.identities import claim, claims
 from derive.prover.scalar.laws import A, B, by_law, positive
+from derive.prover.scalar.monotone import landmarks
 from derive.prover.scalar.ratios import as_ratio, same_ratio
 from derive.prover.scalar.region import Region
-from derive.prover.scalar.weight import polynomial_weight
+from derive.prover.scalar.samples import real_variables
+from derive.prover.scalar.weight import is_transcendental, polynomial_weight
 from derive.prover.shapes import monomial, monomials
-from derive.terms.build import TRUE, ZERO, conj, eq, le, mul, ne, power
+from derive.terms.build import TRUE, ZERO, conj, eq, le, mul, ne, power, sub
 from derive.terms.term import Term, num, op
 
 
@@ -87,7 +90,7 @@ def of_product(region: Region, term: Term, strict: bool, depth: int) -> Theorem 
         coefficient *= sign or 1
         powers.append((monomial(sign or 1, ((base, 1),)), k))
     if len(changing) > 1 and depth:
-        base = changing[0]
+        base = _separator(region, changing[0])
         return by_cases(region, [le(ZERO, base), le(base, ZERO)], goal, at_depth(depth)) or by_sign(
             region, base, goal, at_depth(depth)
         )
@@ -109,6 +112,13 @@ def of_product(region: Region, term: Term, strict: bool, depth: int) -> Theorem 
     return same and by_law(
         conj(eq(A, B), positive(A, strict)), positive(B, strict), same.conclusion.args, same, total
     )
+
+
+def _separator(region: Region, base: Term) -> Term:
+    """A term that seems to change its sign where the base does, and is linear if one can be found."""
+    variables = real_variables(base) if is_transcendental(base) else ()
+    linear = (normalize(sub(x, place)) for x in variables for place in landmarks(region, base, x))
+    return next((term for term in linear if region.guess_sign(mul(term, base))), base)
 
 
 def _sign(region: Region, base: Term) -> int:

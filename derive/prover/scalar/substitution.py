@@ -14,10 +14,11 @@ from derive.prover.scalar.intervals import bounds
 from derive.prover.scalar.monotone import falling_variables
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.roots import roots
+from derive.prover.scalar.samples import real_variables
 from derive.prover.scalar.weight import is_transcendental
 from derive.prover.shapes import all_atoms, monomial, monomials, separate
 from derive.terms.build import ONE, TRUE, ZERO, conj, div, eq, le, lt, power, sub
-from derive.terms.term import Term, free_variables, op, substitute, subterms
+from derive.terms.term import Term, op, substitute, subterms
 
 _MAX_TRIED = 3
 _RECIPROCAL = "reciprocal"
@@ -45,7 +46,7 @@ def _apply(region: Region, goal: Term, y: Term, change: Change, depth: int) -> T
 
 def _solved_for(region: Region, term: Term, target: Term) -> Iterator[tuple[Term, Term]]:
     """Each variable in which the term is linear, and its value where the term is the target."""
-    for x in free_variables(term):
+    for x in real_variables(term):
         if op("integer", x) not in region.facts or len(term.free) == 1:
             if {part for _, part in separate(term, x)} <= {x, ONE}:
                 yield from ((x, value) for value in roots(region.ctx, sub(term, target), x))
