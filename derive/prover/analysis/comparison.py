@@ -3,21 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import chain
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.derivatives import differentiate
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.analysis.integrals import LINE, by_antiderivative, ends_of, integral_value, split
+from derive.prover.analysis.forms import LINE, ends_of, is_written_out
+from derive.prover.analysis.integrals import by_antiderivative, integral_value, split
 from derive.prover.analysis.limit_laws import Limit
 from derive.prover.analysis.limits import Limits, limit_value
 from derive.prover.analysis.series import converges_by_bound
-from derive.prover.analysis.tools import is_written_out, last_part, once, use_proving, value_of
+from derive.prover.analysis.tools import last_part, once, use_proving, value_of
 from derive.prover.bounds import bound
 from derive.prover.context import ROUTINE, Context
-from derive.prover.linearity import combined, distribute
-from derive.prover.shapes import margin, monomial, monomials, outer_atoms, polynomial, separate
-from derive.terms.build import ONE, ZERO, add, div, le, mul, sub
+from derive.prover.linearity import Combination, combined, distribute
+from derive.prover.shapes import margin, monomial, monomials, outer_atoms, polynomial, replace, separate
+from derive.terms.build import ONE, ZERO, add, div, le, mul, neg, sub
 from derive.terms.term import Term, apply, lam, num, op, substitute
 
 
@@ -93,6 +95,10 @@ def _majorants(inner: Context, x: Term, domain: Term, body: Term) -> Iterator[Te
     if len(monomials(body)) != 1:
         return
     ((coefficient, factors),) = monomials(body)
+    for divisor, _ in factors:
+        if divisor.op == "inv" and divisor.args[0].op == "add":
+            parts = (part for part in divisor.args[0].args if x in part.free)
+            yield from (normalize(replace(body, divisor, op("inv", part))) for part in parts)
     for kept in factors:
         rest = monomial(coefficient, (factor for factor in factors if factor is not kept))
         if x in rest.free and x in kept[0].free:
@@ -126,14 +132,8 @@ def compare_integrals(ctx: Context, goal: Term) -> Theorem | None:
         return None
     domain, parts, rest = found
     inner, x = ctx.fix(domain, goal)
-    for primitive in _primitives(domain, rest, x):
-        density = normalize(differentiate(primitive, x)[0])
-        whole, value = list(parts), None
-        if density is not ZERO:
-            whole.append((ONE, lam(x, density)))
-            value = by_antiderivative(ctx, inner, x, domain, lam(x, density), lam(x, primitive))
-            if not (value and ctx.routine(le(value_of(value), rest))):
-                continue
+    for value in chain([None], _stand_ins(ctx, inner, x, domain, parts, rest)):
+        whole = [*parts, (ONE, value.conclusion.args[0].args[1])] if value else parts
         fn = combined(ctx, domain, whole)
         linear = distribute(ctx, "integral", domain, whole)
         sign = linear and _integral_sign(ctx, inner, x, goal.op, domain, fn)
@@ -142,9 +142,24 @@ def compare_integrals(ctx: Context, goal: Term) -> Theorem | None:
     return None
 
 
+def _stand_ins(
+    ctx: Context, inner: Context, x: Term, domain: Term, parts: Combination, total: Term
+) -> Iterator[Theorem]:
+    """The values of integrals over the domain that are at most the total."""
+
+    def candidates() -> Iterator[Theorem | None]:
+        for primitive in _primitives(domain, total, x):
+            slope = normalize(lam(x, differentiate(primitive, x)[0]))
+            yield by_antiderivative(ctx, inner, x, domain, slope, lam(x, primitive))
+        body = normalize(neg(apply(combined(ctx, domain, parts), x)))
+        for majorant in _majorants(inner, x, domain, body) if is_written_out(body, x) else ():
+            yield integral_value(ctx, op("integral", domain, lam(x, majorant)))
+
+    return (value for value in candidates() if value and ctx.routine(le(value_of(value), total)))
+
+
 def _primitives(domain: Term, total: Term, x: Term) -> Iterator[Term]:
     """Functions whose change across the domain may be the total."""
-    yield ZERO
     low, high = ends_of(domain) or (None, None)
     for end, sign in ((low, -1), (high, 1)) if low else ():
         if end and end.op == "var" and end in total.free and is_written_out(total, end):

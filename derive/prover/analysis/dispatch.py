@@ -24,13 +24,14 @@ Tactic = Callable[[Context, Term], Theorem | None]
 def evaluate(ctx: Context, atom: Term) -> Theorem | None:
     match atom.op:
         case "deriv":
-            return derivative(ctx, *atom.args)
+            equation = derivative(ctx, *atom.args)
         case "limit":
             equation = limits.limit_value(ctx, atom)
-            return equation if equation and equation.conclusion.args[1] is not atom else None
         case "integral":
-            return integral_value(ctx, atom)
-    return normal_mean(ctx, *atom.args)
+            equation = integral_value(ctx, atom)
+        case _:
+            equation = normal_mean(ctx, *atom.args)
+    return equation if equation and atom not in outer_atoms(equation.conclusion.args[1]) else None
 
 
 def prove_property(ctx: Context, goal: Term) -> Theorem | None:

@@ -12,21 +12,12 @@ from derive.kernel.oracles.derivatives import differentiate
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
-from derive.prover.analysis.integrals import root
+from derive.prover.analysis.forms import branch_test, edges, is_written_out
 from derive.prover.analysis.limits import Limits
-from derive.prover.analysis.tools import (
-    branch_test,
-    by_facts,
-    is_written_out,
-    last_part,
-    once,
-    thoroughly,
-    use_proving,
-    value_of,
-)
+from derive.prover.analysis.tools import by_facts, last_part, once, thoroughly, use_proving, value_of
 from derive.prover.context import ROUTINE, Context
 from derive.prover.logic import detach
-from derive.prover.shapes import is_comparison, margin, outer_atoms
+from derive.prover.shapes import margin, outer_atoms
 from derive.prover.simplify import simple_form, simplify
 from derive.terms.build import (
     TRUE,
@@ -52,12 +43,6 @@ class Choice:
     point: Term | None  # None at infinity
     along: Term | None
     value: Term
-
-
-def edges(condition: Term, x: Term) -> list[Term]:
-    """Where the linear conditions on a variable become tight."""
-    found = (root(margin(part), x) for part in conjuncts(normalize(condition)) if is_comparison(part))
-    return list(dict.fromkeys(edge for edge in found if edge))
 
 
 class Objective:
@@ -214,12 +199,16 @@ def by_suprema(ctx: Context, goal: Term) -> Theorem | None:
 
 
 def member_between(ctx: Context, goal: Term) -> Theorem | None:
-    """That some number meets linear conditions, by trying between and beside their edges."""
+    """That some number meets conditions: where a supremum may be attained, or around their edges."""
     x = ctx.fresh("x", REAL, goal)
     condition = conj(*(apply(part, x) for part in goal.args))
     found = edges(condition, x)[:3]
     middles = [div(add(*pair), num(2)) for pair in combinations(found, 2)]
-    for value in (*middles, *(add(edge, num(step)) for edge in found for step in (1, -1))):
+    suprema = [atom for atom in outer_atoms(normalize(condition)) if atom.op == "sup" and x not in atom.free]
+    best = [
+        point for atom in suprema if is_over_reals(atom.args[0]) for point in _negated(ctx, atom).points()
+    ]
+    for value in (*best, *middles, *(add(edge, num(step)) for edge in found for step in (1, -1))):
         if proof := ctx.prove(substitute(condition, {x: value})):
             return kernel.witness(goal, value, proof)
     return None

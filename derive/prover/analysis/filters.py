@@ -6,7 +6,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
-from derive.prover.logic import restated
+from derive.prover.logic import by_logic, normalized, restated
 from derive.terms.build import ONE, conjuncts, everything
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op
@@ -36,6 +36,17 @@ class Tail:
         for formula, fact in ctx.knowledge.facts.items():
             if formula.op == "eventually" and formula.args[0] is self.along:
                 self.learn(fact)
+            elif (
+                formula.op == "eventually"
+                and self.along.args
+                and formula.args[0] is op("at", *self.along.args)
+            ):
+                self.learn(self._from_both_sides(fact))
+
+    def _from_both_sides(self, fact: Theorem) -> Theorem | None:
+        p = fact.conclusion.args[1]
+        meaning = self.outer.use("near_definition", p=p, a=self.along.args[0])
+        return meaning and by_logic(op("eventually", self.along, p), normalized(meaning), fact)
 
     def learn(self, eventually: Theorem | None) -> bool:
         if eventually is None:

@@ -5,15 +5,18 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from derive.kernel.oracles.polynomials import normalize
-from derive.kernel.theorem import Theorem, collect, specialize
+from derive.kernel.theorem import Theorem, collect, specialize, symmetry
 from derive.prover.analysis import proposals
 from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.forms import is_written_out, power_and_exponential
 from derive.prover.analysis.limit_laws import Limit
-from derive.prover.analysis.tools import continued, equal, is_written_out, use_proving, value_of
-from derive.prover.logic import arithmetic_law, detach, rewrite
-from derive.prover.shapes import Factors, monomial, monomials, operators
+from derive.prover.analysis.sums import closed_form, is_elementary_sum
+from derive.prover.analysis.tools import continued, equal, use_proving, value_of
+from derive.prover.logic import arithmetic_law, cut, detach, rewrite
+from derive.prover.scalar.identities import log_of_product
+from derive.prover.shapes import Factors, is_polynomial, monomial, monomials, operators, separate
 from derive.prover.simplify import simplify
-from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, mul, ne, neg, sub
+from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, lt, mul, ne, neg, sub
 from derive.terms.term import Term, apply, num, op, var
 
 if TYPE_CHECKING:
@@ -21,8 +24,23 @@ if TYPE_CHECKING:
 
 # How much harder a factor becomes to differentiate when it moves to the denominator.
 _AWKWARD = {"inv": 0, "exp": 0, "var": 1, "pow": 1, "sqrt": 1}
+_MAX_QUOTIENT = 200  # past this size the derivatives are only getting harder
 _LOOSE_CONSTANT = num(1000)
 _P, _Q, _R, _U, _V = map(var, "pqruv")
+
+
+def at_point(limits: Limits, body: Term) -> Limit | None:
+    """For a fraction whose two parts tend to 0 at a point."""
+    divisors = (atom.args[0] for _, factors in monomials(body) for atom, _ in factors if atom.op == "inv")
+    if limits.along.op != "at" or not is_polynomial(body):
+        return None
+    if not any((each := limits.of(d)) and each.is_zero for d in divisors):
+        return None
+    fraction = proposals.as_fraction(limits.inner, body)
+    above, below = map(limits.of, fraction) if fraction else (None, None)
+    if not (above and below and above.is_zero and below.is_zero and limits.eventually(ne(below.body, ZERO))):
+        return None
+    return _quotient(limits, body, *fraction)
 
 
 def of_sum(limits: Limits, body: Term) -> Limit | None:
@@ -30,7 +48,13 @@ def of_sum(limits: Limits, body: Term) -> Limit | None:
         return _dominated(limits, body) or _elsewhere(limits, body)
     fraction = proposals.as_fraction(limits.inner, body)
     found = _quotient(limits, body, *fraction) if fraction and limits.x in fraction[1].free else None
-    return found or _by_rate(limits, body) or _dominated(limits, body) or _by_closeness(limits, body)
+    return (
+        found
+        or _by_logarithm(limits, body)
+        or _by_rate(limits, body)
+        or _dominated(limits, body)
+        or _by_closeness(limits, body)
+    )
 
 
 def of_product(limits: Limits, body: Term) -> Limit | None:
@@ -55,13 +79,31 @@ def of_product(limits: Limits, body: Term) -> Limit | None:
     return found or _by_rate(limits, body) or _by_reciprocal(limits, body)
 
 
-def in_exponentials(limits: Limits, body: Term) -> Theorem | None:
-    """A product with a power as an exponential, or a divisor without its leading exponential.
+def gaussian_decay(limits: Limits, body: Term) -> Limit | None:
+    """The limits that every Gaussian integral needs, without the long way round."""
+    found = (
+        power_and_exponential(body, limits.x)
+        if limits.along.op == "to_infinity" and body.op != "add"
+        else None
+    )
+    if found is None or 2 not in found[2] or monomials(body)[0][0] != 1 or 0 in found[2]:
+        return None
+    degree, _, exponent = found
+    return limits.finite(body, "gaussian_decay", n=num(degree), a=neg(exponent[2]), b=exponent.get(1, ZERO))
+
+
+def recast(limits: Limits, body: Term) -> Theorem | None:
+    """A product with a sum in closed form, a power as an exponential, or a divisor without its leading one.
 
     The exponents then add up, where l'Hôpital's rule would go round in circles.
     """
     for atom, _ in monomials(body)[0][1]:
-        if atom.op == "pow" and limits.x in atom.args[1].free:
+        atom = atom.args[0] if atom.op == "inv" and atom.args[0].op in ("pow", "sum") else atom
+        if atom.op == "sum" and limits.x in atom.free and is_elementary_sum(atom):
+            others = (other for other, _ in monomials(body)[0][1] if other is not atom)
+            if any(limits.x in other.free for other in others) and (total := closed_form(limits.inner, atom)):
+                return rewrite(body, total)
+        elif atom.op == "pow" and limits.x in atom.args[1].free:
             if equation := limits.inner.use("power_definition", x=atom.args[0], y=atom.args[1]):
                 return rewrite(body, equation)
         elif atom.op == "inv" and atom.args[0].op == "add" and "exp" in operators(atom):
@@ -103,7 +145,9 @@ def of_wild_product(limits: Limits, small: Term, wild: Term) -> Limit | None:
     body, limit = normalize(mul(small, wild)), limits.of(small)
     if limits.along.op != "to_infinity":
         return _elsewhere(limits, body)
-    return _quotient(limits, body, wild, normalize(op("inv", small))) if limit and limit.is_zero else None
+    if wild.op != "log" or not (limit and limit.is_zero):
+        return None
+    return _quotient(limits, body, wild, normalize(op("inv", small)))
 
 
 def _dominated(limits: Limits, body: Term) -> Limit | None:
@@ -151,7 +195,8 @@ def _lhopital(limits: Limits, top: Term, above: Limit | None, below: Limit) -> L
     steep = upper and lower and limits.shows(ne(value_of(lower), ZERO))
     if not (upper and lower and steep):
         return None
-    ratio = limits.of(proposals.cancelled(limits.inner, div(value_of(upper), value_of(lower))))
+    quotient = proposals.cancelled(limits.inner, div(value_of(upper), value_of(lower)))
+    ratio = limits.of(quotient) if quotient.size <= _MAX_QUOTIENT else None
     if ratio is None or ratio.infinity:
         return None
     limits.settle(ratio.body)
@@ -173,6 +218,9 @@ def _lhopital(limits: Limits, top: Term, above: Limit | None, below: Limit) -> L
     given = [below.theorem, *([above.theorem] if above else [])]
     lemma = "lhopital_infinite" if below.infinity else "lhopital_zero"
     values = {"f": f, "g": g, "r": limits.fn(ratio.body), "l": ratio.value}
+    if limits.along.op == "at":
+        lemma, values["a"] = "lhopital_at_point", limits.along.args[0]
+        given += filter(None, [limits.eventually(ne(below.body, ZERO))])
     return limits.finite(div(top, below.body), lemma, limits.lift(pointwise), ratio.theorem, *given, **values)
 
 
@@ -191,6 +239,28 @@ def _by_rate(limits: Limits, body: Term) -> Limit | None:
             values = {"f": limits.fn(body), "g": limits.fn(small.body), "l": value}
             return limits.finite(body, "squeeze", small.theorem, limits.lift(close), **values)
     return None
+
+
+def _by_logarithm(limits: Limits, body: Term) -> Limit | None:
+    """Gathers the logarithms of a sum into one."""
+    logs = [(c, part) for c, part in separate(body, limits.x) if part.op == "log"]
+    if len(logs) < 2:
+        return None
+    scale = logs[0][0]
+    weights = [proposals.cancelled(limits.outer, div(c, scale)) for c, _ in logs]
+    if any(weight.op != "num" or weight.data.denominator != 1 for weight in weights):
+        return None
+    powers = [(part.args[0], int(weight.data)) for (_, part), weight in zip(logs, weights, strict=True)]
+    limits.settle(body)
+    spread = log_of_product(limits.inner, powers)
+    positive = limits.inner.routine(conj(*(lt(ZERO, base) for base, _ in powers)))
+    if not (spread and positive):
+        return None
+    several = spread.conclusion.args[1]
+    rest = sub(body, add(*(mul(*log) for log in logs)))
+    gathered = equal(limits.inner, body, add(rest, mul(scale, several)))
+    folded = rewrite(add(rest, mul(scale, several)), symmetry(cut(positive, spread)))
+    return limits.by_equation(continued(gathered, folded))
 
 
 def _by_closeness(limits: Limits, body: Term) -> Limit | None:

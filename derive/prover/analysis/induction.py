@@ -41,12 +41,20 @@ def by_integral_bounds(ctx: Context, goal: Term) -> Theorem | None:
     return None
 
 
+def _has_recurrence(ctx: Context, atom: Term) -> bool:
+    """Whether a known rule relates two members of this sequence."""
+    return any(
+        sum(other.op == "app" and other.args[0] is atom.args[0] for other in outer_atoms(rule.conclusion)) > 1
+        for rule in ctx.knowledge.rules.values()
+    )
+
+
 def _counters(ctx: Context, goal: Term) -> Iterator[Term]:
-    """The integer variables on which a range, an exponent or a factorial depends."""
+    """The integer variables on which a range, an exponent, a factorial or a recurrence depends."""
     for atom in outer_atoms(goal):
         if atom.op in ("sum", "prod") and atom.args[0].op == "range":
             place = atom.args[0].args[1]
-        elif atom.op in ("pow", "factorial", "binomial"):
+        elif atom.op in ("pow", "factorial", "binomial") or (atom.op == "app" and _has_recurrence(ctx, atom)):
             place = atom.args[-1]
         else:
             continue

@@ -10,76 +10,48 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
 from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.forms import (
+    LINE,
+    branch_test,
+    coefficients,
+    ends_of,
+    interval,
+    is_written_out,
+    power_and_exponential,
+    root,
+)
 from derive.prover.analysis.limits import limit_value
 from derive.prover.analysis.tools import (
-    branch_test,
     continued,
     equal,
-    is_written_out,
+    last_part,
     once,
     piece,
     use_proving,
+    value_by_cases,
     value_of,
 )
 from derive.prover.context import ROUTINE, Context
 from derive.prover.linearity import distribute
-from derive.prover.logic import by_logic, chain, rewrite
-from derive.prover.shapes import is_comparison, margin, monomials, outer_atoms, separate
+from derive.prover.logic import chain, rewrite
+from derive.prover.shapes import is_comparison, margin, outer_atoms, separate
+from derive.prover.simplify import simplify
 from derive.terms.build import (
     ONE,
     ZERO,
     add,
     div,
-    eq,
-    everything,
     le,
     lt,
     mul,
     neg,
-    negate,
     power,
     sub,
 )
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, num, op
 
-LINE = everything(REAL)
 _MAX_CHOICES = 4
-
-
-def ends_of(domain: Term) -> tuple[Term | None, Term | None] | None:
-    """The ends of an interval. An infinite one is None."""
-    match domain.op, domain.args:
-        case "between", (low, high):
-            return low, high
-        case "above", (low,):
-            return low, None
-        case "below", (high,):
-            return None, high
-    return (None, None) if domain is LINE else None
-
-
-def interval(low: Term | None, high: Term | None) -> Term:
-    if low and high:
-        return op("between", low, high)
-    return op("above", low) if low else op("below", high) if high else LINE
-
-
-def coefficients(term: Term, x: Term) -> dict[int, Term] | None:
-    """Those of a polynomial in x, by degree."""
-    found = {}
-    for coefficient, part in separate(normalize(term), x):
-        ((_, factors),) = monomials(part)
-        if any(atom is not x for atom, _ in factors):
-            return None
-        found[sum(degree for _, degree in factors)] = coefficient
-    return found
-
-
-def root(term: Term, x: Term) -> Term | None:
-    """Where a linear term vanishes."""
-    line = coefficients(term, x)
-    return normalize(div(neg(line.get(0, ZERO)), line[1])) if line and max(line) == 1 else None
 
 
 def zeros(ctx: Context, term: Term, x: Term) -> list[Term]:
@@ -114,6 +86,8 @@ def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
         return _possibly_empty(ctx, low, high, fn)
     inner, x = ctx.fix(domain, fn)
     body = normalize(apply(fn, x))
+    if is_written_out(body, x) and (plainer := simplify(inner, body)):
+        return _as_other(ctx, inner, x, domain, plainer)
     for atom in reversed(outer_atoms(body)):
         if x in atom.free and (test := branch_test(atom)):
             if decided := piece(inner, atom):
@@ -144,21 +118,16 @@ def _comparisons(test: Term) -> list[Term]:
 
 def _possibly_empty(ctx: Context, low: Term, high: Term, fn: Term) -> Theorem | None:
     atom, proper = op("integral", op("between", low, high), fn), lt(low, high)
-    cases = {negate(proper): ctx.assume(negate(proper)), proper: ctx.assume(proper)}
-    empty = cases[negate(proper)].use("integral_empty", f=fn, a=low, b=high)
+
+    def empty(inner: Context) -> Theorem | None:
+        return use_proving(inner, "integral_empty", f=fn, a=low, b=high)
+
+    def full(inner: Context) -> Theorem | None:
+        return proposals.with_tidy_value(inner, _value(inner, *atom.args))
+
     if ctx.routine(le(high, low)):
-        return use_proving(ctx, "integral_empty", f=fn, a=low, b=high)
-    full = proposals.with_tidy_value(cases[proper], _value(cases[proper], *atom.args))
-    exists = normalize(op("has_integral", *atom.args))
-    each = {condition: inner.recall(exists) for condition, inner in cases.items()}
-    if not (empty and full and all(each.values())):
-        return None
-    ctx.remember(by_logic(exists, *(kernel.discharge(c, proof) for c, proof in each.items() if proof)))
-    sides = kernel.discharge(negate(proper), empty), kernel.discharge(proper, full)
-    value = full.conclusion.args[1]
-    if vanishes := cases[negate(proper)].routine(eq(value, ZERO)):
-        return ctx.know(*sides, kernel.discharge(negate(proper), vanishes)).quick(eq(atom, value))
-    return ctx.know(*sides).quick(eq(atom, op("ite", proper, value, ZERO)))
+        return empty(ctx)
+    return value_by_cases(ctx, atom, "has_integral", proper, full, empty)
 
 
 def _as_other(
@@ -170,7 +139,7 @@ def _as_other(
         return None
     f, g = (lam(x, side) for side in pointwise.conclusion.args)
     value = integral_value(ctx, op("integral", domain, g))
-    return value and continued(ctx.use("integral_congruent", every, S=domain, f=f, g=g), value)
+    return value and continued(use_proving(ctx, "integral_congruent", every, S=domain, f=f, g=g), value)
 
 
 def split(ctx: Context, low: Term | None, cut: Term, high: Term | None, fn: Term) -> Theorem | None:
@@ -197,7 +166,7 @@ def _antiderivatives(inner: Context, x: Term, body: Term, known: Term) -> Iterat
     """`known` is an antiderivative of the terms that are a power of x times an exponential."""
     options = []
     for coefficient, part in separate(body, x):
-        if _exponential(part, x) is None:
+        if power_and_exponential(part, x) is None:
             powers = coefficients(part, x)
             found = (
                 [div(mul(part, x), num(max(powers) + 1))]
@@ -231,22 +200,11 @@ def by_antiderivative(
     return equation and chain(equation, rewrite(equation.conclusion.args[1], *limits))
 
 
-def _exponential(part: Term, x: Term) -> tuple[int, Term, dict[int, Term]] | None:
-    """For x^k*exp(q) with q linear or quadratic: k, the exponential, and the coefficients of q."""
-    factors = dict(monomials(part)[0][1])
-    degree = factors.pop(x, 0)
-    if [atom.op for atom in factors] != ["exp"]:
-        return None
-    (exponential,) = factors
-    exponent = coefficients(exponential.args[0], x)
-    return (degree, exponential, exponent) if exponent and max(exponent) <= 2 else None
-
-
 def _reduce_gaussians(body: Term, x: Term) -> tuple[Term, Term]:
     """Integrates the terms x^k*exp(q) by parts: an antiderivative, and the multiples of exp(q) left over."""
     primitive, left = [], []
     for coefficient, part in separate(body, x):
-        if found := _exponential(part, x):
+        if found := power_and_exponential(part, x):
             degree, exponential, exponent = found
             order = max(exponent)
             # The derivative of x^j*exp(q) is (j*x^(j - 1) + q'*x^j)*exp(q). Each round removes one power.
@@ -280,10 +238,19 @@ def _with_gaussians(
 
 
 def _gaussian(ctx: Context, domain: Term, x: Term, exponential: Term) -> Theorem | None:
-    """Over the whole line, or over the half on one side of the peak."""
+    """Its value over the whole line or on one side of the peak. Over other intervals it stays as it is."""
     exponent = coefficients(exponential.args[0], x) or {}
     a, b = neg(exponent[2]), exponent.get(1, ZERO)
     if domain is LINE:
         return use_proving(ctx, "gaussian_integral_general", a=a, b=b)
     lemma = {"above": "gaussian_integral_above", "below": "gaussian_integral_below"}.get(domain.op)
-    return use_proving(ctx, lemma, a=a, b=b, c=domain.args[0]) if lemma else None
+    if lemma and (half := use_proving(ctx, lemma, a=a, b=b, c=domain.args[0])):
+        return half
+    fn = lam(x, exponential)
+    if lemma:
+        exists = _gaussian(ctx, LINE, x, exponential) and split(ctx, None, domain.args[0], None, fn)
+    else:
+        exists = last_part(
+            ctx, use_proving(ctx, "integral_of_smooth", f=fn, a=domain.args[0], b=domain.args[1])
+        )
+    return exists and kernel.reflexivity(op("integral", domain, fn))

@@ -8,8 +8,9 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import indeterminate, series
+from derive.prover.analysis.forms import branch_test, is_written_out
 from derive.prover.analysis.limit_laws import Limit, LimitLaws
-from derive.prover.analysis.tools import branch_test, is_written_out, once, piece, sign_of, value_of
+from derive.prover.analysis.tools import once, piece, sign_of, value_of
 from derive.prover.bounds import bound
 from derive.prover.context import ROUTINE, Context
 from derive.prover.logic import restated
@@ -92,6 +93,8 @@ class Limits(LimitLaws):
                 if sign
                 else self.tidy(self.finite(body, lemma, a=self.along.args[0]))
             )
+        if found := indeterminate.gaussian_decay(self, body) or indeterminate.at_point(self, body):
+            return found
         if body.op == "add":
             terms = (self._scaled(*part) for part in separate(body, self.x))
             termwise = self.tidy(reduce(self.plus, terms))
@@ -117,7 +120,7 @@ class Limits(LimitLaws):
 
     def _of_product(self, body: Term) -> Limit | None:
         ((coefficient, factors),) = monomials(body)
-        if plainer := self.by_equation(indeterminate.in_exponentials(self, body)):
+        if plainer := self.by_equation(indeterminate.recast(self, body)):
             return plainer
         still = monomial(coefficient, (f for f in factors if self.x not in f[0].free))
         moving = [f for f in factors if self.x in f[0].free]
@@ -134,13 +137,19 @@ class Limits(LimitLaws):
 
     def _damped(self, small: Term, bounded: Term) -> Limit | None:
         limit = self.of(small)
-        size = bound(self.inner, bounded, self.x.free) if limit and limit.is_zero else None
+        size = self._size(bounded) if limit and limit.is_zero else None
         if not (limit and size):
             return None
-        values = {"f": self.fn(small), "g": self.fn(bounded), "c": size.value}
-        return self.finite(
-            mul(small, bounded), "limit_bounded_factor", limit.theorem, self.lift(size.theorem), **values
-        )
+        values = {"f": self.fn(small), "g": self.fn(bounded), "c": size.conclusion.args[1]}
+        body = mul(small, bounded)
+        return self.finite(body, "limit_bounded_factor", limit.theorem, self.lift(size), **values)
+
+    def _size(self, body: Term) -> Theorem | None:
+        """abs(body) <= a constant"""
+        if found := bound(self.inner, body, self.x.free):
+            return found.theorem
+        signs = self.inner.use("power_abs", x=body.args[0], y=body.args[1]) if body.op == "pow" else None
+        return signs and self.inner.know(signs).routine(le(op("abs", body), ONE))
 
     def _of_pieces(self, body: Term) -> Limit | None:
         if body.op == "abs" and (inner := self.of(body.args[0])) and not inner.infinity:

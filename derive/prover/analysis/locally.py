@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from derive.kernel.oracles.polynomials import normalize
-from derive.kernel.theorem import Theorem
+from derive.kernel.theorem import Theorem, assume, congruence, symmetry, transport
 from derive.prover.analysis.derivatives import derivative
+from derive.prover.analysis.forms import branch_test, edges, is_written_out
 from derive.prover.analysis.limits import Limits
-from derive.prover.analysis.tools import continued, is_written_out, value_of
+from derive.prover.analysis.tools import continued, last_part, value_by_cases, value_of
 from derive.prover.context import Context
-from derive.prover.shapes import operators
+from derive.prover.scalar.derivatives import differentiate
+from derive.prover.shapes import operators, outer_atoms
 from derive.prover.simplify import simplify
-from derive.terms.build import div, eq, sub
+from derive.terms.build import div, eq, ne, sub
 from derive.terms.term import Term, apply, op
 
 _PIECEWISE = frozenset({"abs", "max2", "min2", "ite"})
@@ -22,7 +24,7 @@ def by_values_nearby(ctx: Context, fn: Term, point: Term) -> Theorem | None:
     near = Limits(ctx, op("at", point), fn)
     body = normalize(apply(fn, near.x))
     near.settle(body)
-    return _by_simpler_form(near, fn, body) or _by_definition(near, fn, body)
+    return _by_simpler_form(near, fn, body) or _by_definition(near, fn, body) or _by_cases(near, fn, body)
 
 
 def _by_simpler_form(near: Limits, fn: Term, body: Term) -> Theorem | None:
@@ -39,6 +41,31 @@ def _by_simpler_form(near: Limits, fn: Term, body: Term) -> Theorem | None:
         and nearby
         and continued(ctx.use("derivative_congruent", there, nearby, f=fn, g=simpler, a=point), slope)
     )
+
+
+def _by_cases(near: Limits, fn: Term, body: Term) -> Theorem | None:
+    """At a point that may or may not be where two pieces meet."""
+    ctx, point = near.outer, near.along.args[0]
+    tests = (test for atom in outer_atoms(body) if near.x in atom.free and (test := branch_test(atom)))
+    kinks = (kink for test in tests for kink in edges(test, near.x) if not kink.free)
+    kink = next((kink for kink in kinks if not ctx.routine(ne(point, kink))), None)
+    if kink is None or not point.free:
+        return None
+    atom = op("deriv", fn, point)
+
+    def at_kink(inner: Context) -> Theorem | None:
+        slope = derivative(inner, fn, kink)
+        smooth = slope and inner.recall(normalize(op("differentiable", fn, kink)))
+        if not (slope and smooth):
+            return None
+        same = assume(eq(point, kink))
+        inner.remember(transport(congruence(smooth.conclusion, symmetry(same)), smooth))
+        return continued(congruence(atom, same), slope)
+
+    def beside(inner: Context) -> Theorem | None:
+        return last_part(inner, differentiate(inner, fn, point))
+
+    return value_by_cases(ctx, atom, "differentiable", eq(point, kink), at_kink, beside)
 
 
 def _by_definition(near: Limits, fn: Term, body: Term) -> Theorem | None:

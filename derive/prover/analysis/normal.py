@@ -5,8 +5,9 @@ from __future__ import annotations
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
-from derive.prover.analysis.integrals import LINE, integral_value
-from derive.prover.analysis.tools import is_written_out, once, use_proving
+from derive.prover.analysis.forms import LINE, is_written_out
+from derive.prover.analysis.integrals import integral_value
+from derive.prover.analysis.tools import once, use_proving
 from derive.prover.context import ROUTINE, Context
 from derive.prover.logic import arithmetic_law, chain, detach, rewrite
 from derive.prover.matching import matches, resolve
@@ -45,12 +46,13 @@ def _mean(ctx: Context, law: Term, fn: Term) -> Theorem | None:
         return None
     mean, variance = found
     inner, x = ctx.fix(LINE, fn, *found)
+    drawing = {_Y: add(mean, mul(op("sqrt", variance), x))}
     value, weight = (
-        substitute(shape, {_Y: add(mean, mul(op("sqrt", variance), x))}),
+        substitute(shape, drawing),
         op("exp", div(power(x, 2), num(-2))),
     )
     integral = integral_value(ctx, op("integral", LINE, lam(x, mul(value, weight))))
-    below = integral and _majorised(inner, shape, {_Y: add(mean, mul(op("sqrt", variance), x))}, weight)
+    below = integral and _majorised(inner, shape, drawing, weight)
     every = below and inner.generalize(x, LINE, below)
     if not (integral and below and every):
         return None

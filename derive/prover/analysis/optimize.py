@@ -13,7 +13,8 @@ from derive.kernel.oracles.polynomials import TooLarge, normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
 from derive.prover.analysis.extrema import Choice, Objective, at_choice
-from derive.prover.analysis.tools import is_written_out, use_proving
+from derive.prover.analysis.forms import is_written_out
+from derive.prover.analysis.tools import use_proving
 from derive.prover.context import ROUTINE, Context, OutOfSteps
 from derive.prover.library import Library
 from derive.prover.logic import detach

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis.derivatives import derivative
-from derive.prover.analysis.integrals import LINE
+from derive.prover.analysis.forms import LINE
 from derive.prover.analysis.tools import use_proving, value_of
 from derive.prover.context import Context
 from derive.prover.logic import by_logic, detach, restated

@@ -8,7 +8,8 @@ from derive.kernel.algebra import normal_form
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.analysis import proposals
-from derive.prover.analysis.tools import equal, is_written_out, once, thoroughly, value_of
+from derive.prover.analysis.forms import is_written_out
+from derive.prover.analysis.tools import equal, once, thoroughly, value_of
 from derive.prover.context import Context
 from derive.prover.logic import by_logic
 from derive.prover.shapes import monomial, monomials, operators
@@ -86,7 +87,7 @@ def integral_bounds(ctx: Context, atom: Term, sign: int) -> Iterator[Theorem]:
     term = normalize(mul(num(sign), apply(fn, k)))
     for primitive in proposals.antiderivatives(whole, term, k)[:1]:
         # The interval before the first term often holds a pole, so that term is left as it is.
-        for start, shift in ((add(low, ONE), 0), (low, 1)):
+        for start, shift in ((low, 0),) * (low.op != "num") + ((add(low, ONE), 0), (low, 1)):
             domain = op("range", start, high)
             inner, j = ctx.fix(domain, atom, k)
             partial = lam(j, substitute(primitive, {k: add(j, num(shift))}))

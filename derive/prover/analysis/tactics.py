@@ -26,14 +26,20 @@ def _knows_a_normal_law(ctx: Context) -> bool:
 def _is_analytic(atom: Term) -> bool:
     if atom.op in ("sum", "prod"):
         return atom.args[0].op == "range"
-    if atom.op in ("pow", "factorial", "binomial"):
+    if atom.op in ("factorial", "binomial"):
         return bool(atom.args[-1].free)
     return atom.op in ("integral", "limit") or (atom.op == "sup" and atom.args[0].op not in ("var", "range"))
 
 
+def _may_fit(ctx: Context, goal: Term) -> bool:
+    """Powers of plain numbers are left to the scalar prover, unless they bound a sequence."""
+    atoms = outer_atoms(goal) if is_comparison(goal) else ()
+    return any(map(_is_analytic, atoms)) or (ctx.thorough and any(atom.op == "app" for atom in atoms))
+
+
 def _calculus(ctx: Context, goal: Term) -> Theorem | None:
     is_property = goal.op in _PROPERTIES or (goal.op == "integrable" and _knows_a_normal_law(ctx))
-    if not is_property and not (is_comparison(goal) and any(map(_is_analytic, outer_atoms(goal)))):
+    if not is_property and not _may_fit(ctx, goal):
         return None
     from derive.prover.analysis import dispatch
 

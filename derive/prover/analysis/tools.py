@@ -8,35 +8,41 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from typing import TypeVar
+from functools import partial
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
+from derive.prover.analysis.forms import branch_test
 from derive.prover.context import CAREFUL, Context
 from derive.prover.logic import arithmetic_law, by_algebra, by_logic, chain, detach, restated
 from derive.prover.shapes import divide, monomials, polynomial
-from derive.terms.build import ZERO, add, conj, conjuncts, div, eq, lt, mul, ne, neg, sub
+from derive.terms.build import ZERO, add, conj, conjuncts, div, eq, lt, mul, ne, neg, negate, sub
 from derive.terms.term import Term, op, var
 
-T = TypeVar("T")
+Method = Callable[[Context], Theorem | None]
 
 _MAX_CLEARED = 24
 _A, _B, _D, _S = var("a"), var("b"), var("d"), var("s")
 _in_progress: set[tuple[str, Term]] = set()
 
 
-def once(ctx: Context, task: str, term: Term, compute: Callable[[], T | None]) -> T | None:
-    """Computes a value once for these facts. A task that comes to need itself gets None."""
+def once(ctx: Context, task: str, term: Term, compute: Callable[[], Theorem | None]) -> Theorem | None:
+    """Proves a formula, or finds the value of a term, once for all contexts that admit the result.
+
+    A task that comes to need itself gets None.
+    """
     key = task, term
-    if key in _in_progress:
-        return None
+    if (known := ctx.recall(term)) or key in _in_progress:
+        return known
     _in_progress.add(key)
     try:
-        return ctx.cached(key, compute)
+        theorem = ctx.cached(key, compute)
     finally:
         _in_progress.remove(key)
+    if theorem:
+        ctx.session.proved.setdefault(term, []).append(theorem)
+    return theorem
 
 
 def thoroughly(ctx: Context) -> Context:
@@ -61,8 +67,17 @@ def use_proving(ctx: Context, name: str, /, *given: Theorem, **values: Term) -> 
     if instance is None:
         return None
     premise = instance.conclusion.args[0]
-    proof = detach(kernel.discharge(premise, kernel.assume(premise)), ctx.prove, *given)
+    proof = detach(kernel.discharge(premise, kernel.assume(premise)), partial(_premise, ctx), *given)
     return proof and ctx.use(name, proof, **values)
+
+
+def _premise(ctx: Context, goal: Term) -> Theorem | None:
+    """Of two alternatives, the one that is known is taken before the other is tried."""
+    for option in goal.args if goal.op == "or" else ():
+        known = [ctx.recall(normalize(part)) for part in conjuncts(option)]
+        if all(known):
+            return restated(by_logic(normalize(goal), *filter(None, known)), goal)
+    return ctx.prove(goal)
 
 
 def sign_of(ctx: Context, term: Term) -> int | None:
@@ -72,15 +87,6 @@ def sign_of(ctx: Context, term: Term) -> int | None:
         return int(term.data > 0) - int(term.data < 0)
     tests = (1, lt(ZERO, term)), (-1, lt(term, ZERO)), (0, eq(term, ZERO))
     return next((sign for sign, test in tests if ctx.routine(test)), None)
-
-
-@cache
-def is_written_out(term: Term, variable: Term) -> bool:
-    """Whether the variable occurs only under arithmetic and the elementary functions."""
-    if variable not in term.free or term is variable:
-        return True
-    plain = term.op != "app" and not any(arg.sort.is_function for arg in term.args)
-    return plain and all(is_written_out(arg, variable) for arg in term.args)
 
 
 def equal(ctx: Context, left: Term, right: Term) -> Theorem | None:
@@ -126,24 +132,31 @@ def continued(equation: Theorem | None, following: Theorem | None) -> Theorem | 
     return equation and following and chain(equation, following)
 
 
+def value_by_cases(
+    ctx: Context, atom: Term, existence: str, test: Term, if_so: Method, if_not: Method
+) -> Theorem | None:
+    """The value of a limit of some kind, found in two cases. `existence` is the operator for having one."""
+    exists = normalize(op(existence, *atom.args))
+    proofs, values = [], []
+    for condition, method in ((test, if_so), (negate(test), if_not)):
+        inner = ctx.assume(condition)
+        equation = method(inner)
+        proof = equation and inner.recall(exists)
+        if not (equation and proof):
+            return None
+        proofs.append(kernel.discharge(condition, proof))
+        values.append(kernel.discharge(condition, continued(kernel.reflexivity(atom), equation) or equation))
+    ctx.remember(by_logic(exists, *proofs))
+    first, second = (value.conclusion.args[1].args[1] for value in values)
+    if agree := ctx.assume(negate(test)).routine(eq(second, first)):
+        return by_logic(eq(atom, first), *values, kernel.discharge(negate(test), agree))
+    return by_logic(eq(atom, op("ite", test, first, second)), *values)
+
+
 def by_facts(ctx: Context, goal: Term, facts: list[Theorem]) -> Theorem | None:
     """The goal, in the same manner as before, with more facts at hand."""
     new = [fact for fact in facts if normalize(fact.conclusion) not in ctx.knowledge.facts]
     return ctx.hinted(new).prove(goal) if new else None
-
-
-def branch_test(term: Term) -> Term | None:
-    """For a term given piecewise, the formula that tells its two pieces apart."""
-    match term.op, term.args:
-        case "abs", (x,):
-            return op("le", ZERO, x)
-        case "max2", (x, y):
-            return op("le", y, x)
-        case "min2", (x, y):
-            return op("le", x, y)
-        case "ite", (test, _, _):
-            return test
-    return None
 
 
 def piece(ctx: Context, term: Term) -> Theorem | None:
