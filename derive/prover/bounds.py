@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import linear
-from derive.prover.context import Context
+from derive.prover.context import QUICK, Context
 from derive.prover.linearity import inside, throughout
 from derive.prover.logic import arithmetic_law, by_logic, detach, restated
 from derive.prover.premises import premises_for
@@ -132,48 +134,55 @@ def _through_binder(ctx: Context, term: Term, moving: frozenset[Term], via_facts
     return None
 
 
-def _limits(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int) -> list[Bound]:
-    """Bounds on whatever stands beside the term's atoms in the facts about them."""
+def _limits(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int) -> Iterator[list[Bound]]:
+    """For each fact about the term's atoms, the shortest first, bounds on what stands beside them."""
     own = {atom for _, factors in monomials(term) for atom, _ in factors if not atom.free.isdisjoint(moving)}
-    found: dict[Term, Bound] = {}
 
-    def collect(expression: Term) -> None:
+    def beside(expression: Term) -> Iterator[Bound]:
         for coefficient, factors in monomials(expression):
             holders = [atom for atom, _ in factors if not own.isdisjoint(outer_atoms(atom))]
             for holder in holders:
-                if holder.op == "abs":
-                    collect(holder.args[0])
-            part = monomial(coefficient, factors)
-            if not holders and (size := bound(ctx, part, moving, via_facts - 1)):
-                found[part] = size
+                yield from beside(holder.args[0]) if holder.op == "abs" else ()
+            if not holders and (size := bound(ctx, monomial(coefficient, factors), moving, via_facts - 1)):
+                yield size
 
-    for premise in premises_for(ctx.at(0), le(_size(term), ZERO)):
-        for comparison in comparisons_in(premise.conclusion) if ctx.admits(premise) else ():
-            if not own.isdisjoint(outer_atoms(comparison)):
-                collect(margin(comparison))
-    return list(found.values())
+    premises = filter(ctx.admits, premises_for(ctx.at(QUICK), le(_size(term), ZERO)))
+    found = (c for p in premises for c in comparisons_in(p.conclusion) if not own.isdisjoint(outer_atoms(c)))
+    for comparison in sorted(dict.fromkeys(found), key=lambda formula: formula.size):
+        yield list(beside(margin(comparison)))
+
+
+def _growing(groups: Iterator[list[Bound]]) -> Iterator[list[Bound]]:
+    """The limits from the first fact, from the first two, and from all."""
+    limits: dict[Term, Bound] = {}
+    for count in (1, 1, None):
+        before = len(limits)
+        limits.update((limit.value, limit) for group in islice(groups, count) for limit in group)
+        if len(limits) > before:
+            yield list(limits.values())
 
 
 def _by_facts(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int) -> Bound | None:
     if term.op == "inv":
-        lows = _limits(ctx, term.args[0], moving, 1)
+        lows = (low for group in _limits(ctx, term.args[0], moving, 1) for low in group)
         return next(filter(None, (_checked(ctx, term, op("inv", low.value)) for low in lows)), None)
-    limits = _limits(ctx, term, moving, via_facts)
-    if not limits:
-        return None
-    inner = ctx.know(*(limit.theorem for limit in limits if limit.theorem.hypotheses or limit.value.op != "num"))
-    values = dict.fromkeys(limit.value for limit in limits)
-    return _checked(inner, term, _size(add(ONE, *values)))
+    for limits in _growing(_limits(ctx, term, moving, via_facts)):
+        inner = ctx.know(*(limit.theorem for limit in limits if limit.value.op != "num" or limit.theorem.hypotheses))
+        if found := _checked(inner, term, _size(add(ONE, *(limit.value for limit in limits)))):
+            return found
+    return None
 
 
 def upper_bound(ctx: Context, term: Term, moving: frozenset[Term]) -> tuple[Term, Theorem] | None:
     """A value free of the moving variables, and that the term is at most that."""
     if found := bound(ctx, term, moving):
         return found.value, by_logic(le(term, found.value), found.theorem)
-    limits = _limits(ctx, term, moving, 2)
-    value = add(ZERO, *dict.fromkeys(limit.value for limit in limits))
-    if limits and (theorem := ctx.know(*(limit.theorem for limit in limits)).quick(le(term, value))):
-        return value, theorem
+    for limits in _growing(_limits(ctx, term, moving, 2)):
+        value = add(*(limit.value for limit in limits))
+        if theorem := ctx.know(*(limit.theorem for limit in limits)).quick(le(term, value)):
+            return value, theorem
+    if negative := ctx.quick(le(term, ZERO)):
+        return ZERO, negative
     parts = monomials(term)
     if len(parts) > 1:
         pieces = [piece for part in parts if (piece := upper_bound(ctx, monomial(*part), moving))]

@@ -73,9 +73,18 @@ def _lifted(ctx: Context, atom: Term) -> list[Term]:
     return [normalize(guess) for guess in found[:_MAX_LIFTED]]
 
 
+def _kinds(formula: Term) -> set[tuple[str, Term]]:
+    return {(atom.op, atom.args[0]) for atom in outer_atoms(formula) if atom.op in ("E", "sum")}
+
+
 def with_bounds_put_in(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
     """The goal with a mean or a sum in place of the name that bounds it, so that the two can be gathered."""
-    kinds = {(atom.op, atom.args[0]) for atom in outer_atoms(goal) if atom.op in ("E", "sum")}
+    kinds = _kinds(goal)
+    bounds = [p.conclusion for p in premises if p.conclusion.op in ("le", "lt") and _kinds(p.conclusion) & kinds]
+    bounds = [bound for bound in bounds if not {ZERO, ONE} & set(bound.args)]
+    if goal.op in ("le", "lt") and 0 < len(bounds) <= _MAX_LIFTED:
+        # What is left of the goal once the known bounds are added up.
+        yield normalize(op(goal.op, add(*map(margin, bounds)), margin(goal)))
     for premise in premises if is_comparison(goal) else ():
         if premise.conclusion.op in ("le", "lt"):
             for name, value in (premise.conclusion.args, reversed(premise.conclusion.args)):

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
+from derive.prover.arithmetic import linear
 from derive.prover.bounds import upper_bound
 from derive.prover.context import CAREFUL, QUICK, ROUTINE, Context
 from derive.prover.instances import from_facts, may_match, members, targets_of, triggers
@@ -20,6 +21,7 @@ from derive.prover.shapes import (
     OPAQUE,
     PROPERTIES,
     atoms,
+    is_comparison,
     is_plain,
     margin,
     monomials,
@@ -191,6 +193,27 @@ def by_halves(ctx: Context, goal: Term) -> Theorem | None:
 def _size_on_left(goal: Term) -> Term | None:
     sizes = (atom for c, factors in monomials(margin(goal)) if c < 0 for atom, k in factors if k == 1)
     return next((a for a in sizes if a.op == "abs" and not BINDERS.isdisjoint(operators(a))), None)
+
+
+def by_implication(ctx: Context, goal: Term) -> Theorem | None:
+    """A comparison of two indicators, as what it says about their conditions."""
+    parts = monomials(margin(goal)) if is_comparison(goal) else ()
+    tests = [factors[0][0] for _, factors in parts if len(factors) == 1 and factors[0][0].args[1:] == (ONE, ZERO)]
+    if len(tests) != 2 or len(tests) < sum(bool(factors) for _, factors in parts):
+        return None
+    first, second = (test.args[0] for test in tests)
+    if is_plain(first) and is_plain(second):
+        return None
+    proofs = []
+    for values in product((ONE, ZERO), repeat=2):
+        if normalize(replace(replace(goal, tests[0], values[0]), tests[1], values[1])) is FALSE:
+            # Rule this case out, from a condition that holds if there is one.
+            literals = sorted(zip(values, (first, second), strict=True), key=lambda pair: pair[0] is ZERO)
+            given, excluded = (test if value is ONE else negate(test) for value, test in literals)
+            if not (proof := ctx.prove(implies(given, negate(excluded)))):
+                return None
+            proofs.append(proof)
+    return linear(ctx, goal, proofs)
 
 
 def split_cases(ctx: Context, goal: Term) -> Theorem | None:

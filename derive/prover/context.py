@@ -187,6 +187,8 @@ class Context:
         def extend() -> Knowledge:
             inner = self.over(self.knowledge.copy())
             inner.file(theorems)
+            closed = [rule for rule in inner.knowledge.rules.values() if not rule.unknowns]
+            inner.file(filter(None, [detach(rule.theorem, inner.knowledge.facts.get) for rule in closed]))
             if any("ae" in operators(theorem.conclusion) for theorem in theorems):
                 inner.file(almost_sure.unguarded(inner))
             return inner.knowledge

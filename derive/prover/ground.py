@@ -23,6 +23,9 @@ def ground(ctx: Context, goal: Term) -> Theorem | None:
     premises = premises_for(ctx, goal)
     if theorem := linear(ctx, goal, list(filter(ctx.admits, premises))):
         return theorem
+    if ctx.depth >= CAREFUL and (lifted := [assume(guess) for guess in lifted_bounds(ctx, goal) if guess is not goal]):
+        if theorem := on_credit(ctx, goal, [*filter(ctx.admits, premises), *lifted], 0):
+            return theorem
     equation = simplify(ctx, goal) if ctx.depth > QUICK else None
     simple = equation.conclusion.args[1] if equation else goal
     # A cited fact often fits the goal as it is written, and less well once both are simplified.

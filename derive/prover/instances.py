@@ -124,7 +124,7 @@ class Chooser:
             yield from self._from_premises(premise, telling=False)
         tests = {part.op for part in conjuncts(premise) if part.args[-1:] == (missing[0],)}
         is_member = missing[0].sort is not REAL or not tests.isdisjoint(("integer", "app"))
-        if is_member and (seeded or (self.cited and not _has_triggers(conclusion))):
+        if is_member and (seeded or ((self.cited or _is_about_elements(conclusion)) and not _has_triggers(conclusion))):
             yield self._members(missing[0], "integer" in tests)
 
     def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:
@@ -162,6 +162,10 @@ def _supersets(subset: Term) -> list[Term]:
     sets = [part.args[0] for part in parts if part.op == "app" and part.args[1] is member]
     lows, highs = ([p.args[1 - i] for p in parts if p.op in ("le", "lt") and p.args[i] is member] for i in (1, 0))
     return [s for s in sets + [op("range", *ends) for ends in zip(lows, highs, strict=False)] if member not in s.free]
+
+
+def _is_about_elements(conclusion: Term) -> bool:
+    return conclusion.op == "eq" and conclusion.args[0].sort.is_variable
 
 
 def _has_triggers(conclusion: Term) -> bool:

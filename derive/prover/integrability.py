@@ -97,11 +97,15 @@ class _Problem:
         if self.body.op != "mul":
             return None
         ((coefficient, factors),) = monomials(self.body)
-        small = [f for f in factors if bound(self.inner, f[0], self.outcome.free)]
-        rest = monomial(1, (factor for factor in factors if factor not in small))
-        part = monomial(coefficient, small)
-        found = small and self.ctx.prove(self.claim(rest)) and bound(self.inner, part, self.outcome.free)
-        if not found:
+        small = tuple(f for f in factors if bound(self.inner, f[0], self.outcome.free))
+        others = (tuple(f for f in factors if f is not factor) for factor in factors[:3] if len(factors) > 2)
+        for chosen in dict.fromkeys((small, *others)):
+            rest = monomial(1, (factor for factor in factors if factor not in chosen))
+            part = monomial(coefficient, chosen)
+            if found := chosen and bound(self.inner, part, self.outcome.free):
+                if self.ctx.prove(self.claim(rest)):
+                    break
+        else:
             return None
         product = le(op("abs", mul(_X, _Y)), op("abs", mul(_A, _Y)))
         law = arithmetic_law(le(op("abs", _X), _A), product, {_X: part, _Y: rest, _A: found.value})

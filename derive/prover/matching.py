@@ -282,7 +282,8 @@ class _Matcher:
             yield [(atom, monomial(c, share))]
             yield [(atom, monomial(abs(c), share))]
         else:
-            yield from ([(atom, factor)] for factor, _ in parts[0][1])
+            options = (monomial(1, [(factor, k)]) for factor, degree in parts[0][1] for k in (degree, 1))
+            yield from ([(atom, option)] for option in dict.fromkeys(options))
         yield [(atom, ONE)]
 
 

@@ -28,6 +28,7 @@ from derive.prover.simplify import simple_form
 from derive.terms.build import unbind
 from derive.terms.term import Term, subterms
 
+_FAR_BEHIND = 0.1  # of the best score
 _MAX_KNOWN = 12
 _MAX_TRIED = 8
 _MAX_TOGETHER = 3
@@ -151,7 +152,8 @@ def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | 
             if score := max(map(scene.fit, rules), default=0):
                 unfounded = facts is not None and bool(required & {"convex", "concave"} - setting)
                 scored.append((score * (0.3 if unfounded else 1 + len(required & setting)), lemma))
-    return [lemma for _, lemma in sorted(scored, key=lambda pair: -pair[0])]
+    scored.sort(key=lambda pair: -pair[0])
+    return [lemma for score, lemma in scored if facts is None or score >= _FAR_BEHIND * scored[0][0]]
 
 
 def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:

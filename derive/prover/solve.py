@@ -55,6 +55,7 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield from _for_property(ctx, goal)
         return
     structured = not BINDERS.isdisjoint(operators(goal))
+    yield "logic", connectives.by_implication
     yield "algebra", ground
     yield "cases", _quantified_cases
     if ctx.depth == QUICK:

@@ -77,8 +77,10 @@ def _stages(ctx: Context, goal: Term) -> Iterator[tuple[int, Context]]:
         (_GUESS_STEPS * min(len(citations), 2), replace(careful, citations=(*ctx.citations, *citations)))
         for citations in guesses(ctx, goal)
     )
-    yield from islice(searches, _FIRST_GUESSES)
+    best = list(islice(searches, _FIRST_GUESSES))
+    yield from best
     yield _THOROUGH_STEPS // 4, thorough
+    yield from ((_THOROUGH_STEPS // 8, replace(guess, thorough=True)) for _, guess in best[:1])
     yield from searches
     yield _CAREFUL_STEPS, replace(ctx, depth=CAREFUL + 1)
     yield _THOROUGH_STEPS // 2, thorough
