@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
 from typing import Literal
@@ -134,10 +134,10 @@ def find_counterexample(
         return _with_an_infinite_set(statement) if effort == "full" else None
 
 
-def is_refutable(statement: Statement) -> bool:
+def is_refutable(statement: Statement, steps: int = BUDGETS["quick"].drawing) -> bool:
     """Whether a quick search confirms a counterexample, which is neither simplified nor described."""
     with numbers.using(numbers.BALLS, BITS):
-        return _Search(statement, None, BUDGETS["quick"]).draw() is not None
+        return _Search(statement, None, replace(BUDGETS["quick"], drawing=steps)).draw() is not None
 
 
 def _with_an_infinite_set(statement: Statement) -> Counterexample | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from derive.syntax.binding import ungrouped
 from derive.syntax.formulas import Call, Clause, Formula, Name, Range
@@ -23,8 +24,10 @@ from derive.terms.elaboration.values import (
     as_function,
     bound_variable,
     call,
+    definedness,
     fit,
     mismatch,
+    within,
 )
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op, subterms
@@ -37,12 +40,15 @@ def _in_terms_of(name: Formula, body: Formula, shape: Shape, scope: Scope) -> tu
     if not isinstance(name, Name):
         raise InputError("the name of a variable is needed here", name.span)
     entry = scope.names.get(name.name)
-    if isinstance(entry, Declared) and entry.value.shape == NUMBER and entry.value.term.op == "var":
-        variable, inner = entry.value.term, scope
-        if variable is not scope.own_outcome:
-            return variable, fit(inner.meaning(body), shape, body.span)
     variable, inner = scope.binding(name.name, NUMBER, name.span)
-    return variable, fit(inner.meaning(body), shape, body.span)
+    declared = entry.value.term if isinstance(entry, Declared) and entry.value.shape == NUMBER else None
+    if declared is None or declared.op != "var" or declared is scope.own_outcome:
+        return variable, fit(inner.meaning(body), shape, body.span)
+    term = fit(replace(scope, varied={**scope.varied, declared: variable}).meaning(body), shape, body.span)
+    if scope.varied.get(declared, declared) in term.free:
+        message = f"`{name.name}` varies here, and is also fixed in an argument or a declared range"
+        raise InputError(message, name.span, "give the variable that varies a name of its own")
+    return variable, term
 
 
 def derivative(curve: Meaning, span: Span) -> Closure:
@@ -81,7 +87,7 @@ def _along(clause: Clause, scope: Scope) -> Term:
         if along.shape == APPROACH:
             return along.term
         if along.term.op == "from":
-            return op("large_integers")
+            return within(definedness(Value(along.term.args[0], NUMBER)), op("large_integers"))
     raise InputError("a limit with `for` runs over `1..oo` or a filter, without `if`", clause.span)
 
 

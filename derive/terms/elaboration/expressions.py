@@ -98,9 +98,8 @@ def _name(formula: syntax.Name, scope: Scope) -> Meaning:
     name = formula.name
     match entry := scope.names.get(name):
         case Declared(value):
-            if scope.outcome is scope.own_outcome or scope.own_outcome not in value.term.free:
-                return value
-            return Value(substitute(value.term, {scope.own_outcome: scope.outcome}), value.shape)
+            here = {scope.own_outcome: scope.outcome, **scope.varied}
+            return Value(substitute(value.term, here), value.shape)
         case Macro():
             return _expand(entry, scope, formula.span)
         case Value() | Closure():

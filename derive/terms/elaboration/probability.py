@@ -26,6 +26,7 @@ from derive.terms.elaboration.values import (
     within,
 )
 from derive.terms.sorts import REAL
+from derive.terms.statement import AMBIENT_LAW
 from derive.terms.term import Term, apply, lam, num, op, substitute, var
 
 _SIGN = var("sign!")
@@ -68,6 +69,9 @@ def almost_surely(formula: Call, scope: Scope) -> Value:
 
 
 def surely(formula: Call, scope: Scope) -> Value:
+    if scope.law is not AMBIENT_LAW:
+        advice = "name them, as in `all(... for z in Z^n)`, or write `almost_surely`"
+        raise InputError("a law does not say which outcomes `surely` runs over", formula.span, advice)
     outcome, inner = scope.at_new_outcome()
     return Value(forall(outcome, inner.truth(formula.arguments[0])), TRUTH)
 

@@ -66,6 +66,8 @@ class Scope:
     own_outcome: Term = var("omega!", OUTCOME)
     outcome: Term = own_outcome
     outer_outcomes: tuple[Term, ...] = ()  # those outside the plain E or P that binds `outcome`
+    # For a declared number that `diff` or `limit` varies, the bound variable that stands for it.
+    varied: Mapping[Term, Term] = field(default_factory=dict)
 
     def with_name(self, name: str, entry: Entry, span: Span) -> Scope:
         if name in CONSTANTS:
