@@ -7,6 +7,7 @@ from collections.abc import Callable
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.shapes import is_comparison, outer_atoms
+from derive.terms.build import ZERO, lt
 from derive.terms.term import Term
 
 _PROPERTIES = frozenset(
@@ -31,10 +32,18 @@ def _is_analytic(atom: Term) -> bool:
     return atom.op in ("integral", "limit") or (atom.op == "sup" and atom.args[0].op not in ("var", "range"))
 
 
+def _may_recur(ctx: Context, atom: Term) -> bool:
+    """Powers of positive numbers are left to the scalar prover, which takes their logarithms."""
+    if atom.op == "pow":
+        return bool(atom.args[1].free) and not ctx.quick(lt(ZERO, atom.args[0]))
+    return atom.op == "app"
+
+
 def _may_fit(ctx: Context, goal: Term) -> bool:
-    """Powers of plain numbers are left to the scalar prover, unless they bound a sequence."""
     atoms = outer_atoms(goal) if is_comparison(goal) else ()
-    return any(map(_is_analytic, atoms)) or (ctx.thorough and any(atom.op == "app" for atom in atoms))
+    if any(_is_analytic(atom) or (atom.op == "E" and _knows_a_normal_law(ctx)) for atom in atoms):
+        return True
+    return ctx.thorough and any(_may_recur(ctx, atom) for atom in atoms)
 
 
 def _calculus(ctx: Context, goal: Term) -> Theorem | None:
