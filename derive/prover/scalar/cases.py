@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from derive.kernel import theorem as kernel
 from derive.kernel.algebra import entail
+from derive.kernel.meaning import defined
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.arithmetic import is_nonlinear
@@ -79,15 +80,22 @@ def _eliminate(region: Region, goal: Term, method: Method) -> Theorem | None:
         )
     equation, solution = solved
     others = [assume(fact) for fact in region.facts if fact is not equation]
+    # The equation may have said that its solution exists.
+    domain = (_by_z3(region, normalize(part)) for part in conjuncts(defined(solution.conclusion.args[1])))
+    others += filter(None, domain)
     facts = [part for fact in others for part in _simple_parts(rewritten(fact, solution))]
     change = as_rewrite(goal, rewrite(goal, solution))
     theorem = _from_facts(region, facts, change.conclusion.args[1], method, _eliminate)
     return theorem and kernel.transport(kernel.symmetry(change), theorem)
 
 
+def _by_z3(region: Region, goal: Term) -> Theorem | None:
+    return linearly(region, goal) or polynomially(region, goal, 2)
+
+
 def _finish(region: Region, goal: Term, method: Method) -> Theorem | None:
     if not region.points:
-        if absurd := linearly(region, FALSE) or polynomially(region, FALSE, 2):
+        if absurd := _by_z3(region, FALSE):
             return by_logic(goal, absurd)
     return method(region, goal)
 
@@ -111,7 +119,7 @@ def _solutions(region: Region) -> Iterator[tuple[Term, Theorem]]:
                     assume(equation) if equation.args[0] is x else kernel.symmetry(assume(equation)),
                 )
             for value in roots(region.ctx, margin(equation), x):
-                if solution := linearly(region, eq(x, value)) or polynomially(region, eq(x, value), 1):
+                if solution := _by_z3(region, eq(x, value)):
                     yield equation, solution
 
 

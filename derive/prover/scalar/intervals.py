@@ -13,9 +13,9 @@ from derive.prover.logic import by_logic, detach
 from derive.prover.scalar.algebraic import linked
 from derive.prover.scalar.cases import at_depth, by_cases
 from derive.prover.scalar.identities import positive_constant
-from derive.prover.scalar.monotone import ends, landmarks
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.samples import Point, real_variables
+from derive.prover.scalar.views import ends, landmarks
 from derive.terms.build import ZERO, le, lt
 from derive.terms.term import Term, num
 

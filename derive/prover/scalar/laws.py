@@ -8,7 +8,7 @@ from derive.prover.logic import arithmetic_law, restated
 from derive.terms.build import ZERO, conjuncts, le, lt
 from derive.terms.term import Term, var
 
-A, B, C, D, E = _VARIABLES = tuple(map(var, "abcde"))
+A, B, C, D, E, F = _VARIABLES = tuple(map(var, "abcdef"))
 
 
 def below(left: Term, right: Term, strict: bool) -> Term:

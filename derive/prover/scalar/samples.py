@@ -71,6 +71,8 @@ class Point:
         match formula.op, formula.args:
             case "true" | "false", _:
                 return wanted == (formula.op == "true")
+            case "integer", (x,) if x.op == "var":
+                return wanted == self.value(x).contains_integer()
             case "not", (inner,):
                 return self.satisfies(inner, not wanted)
             case "and" | "or", parts:

@@ -7,26 +7,34 @@ from functools import partial
 
 from derive.kernel import theorem as kernel
 from derive.kernel.theorem import Theorem
-from derive.prover.logic import assume, by_logic
-from derive.prover.scalar.algebraic import linearly, linked, polynomially
-from derive.prover.scalar.cases import at_depth, by_cases, by_sign, supposing
+from derive.prover.logic import by_logic
+from derive.prover.scalar.algebraic import linearly, polynomially
+from derive.prover.scalar.cases import at_depth, supposing
 from derive.prover.scalar.estimates import by_estimate
 from derive.prover.scalar.expansion import expand, split_angle
 from derive.prover.scalar.integers import by_induction, first_apart
 from derive.prover.scalar.intervals import by_arb, by_cutting, forgetting, of_constant
 from derive.prover.scalar.laws import A, B, below, by_law, positive
 from derive.prover.scalar.monotone import around_critical_point, by_monotonicity
-from derive.prover.scalar.ratios import as_ratio, same_ratio
+from derive.prover.scalar.ratios import same_ratio
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.sides import INVERSES, restatement, sides, through, without_logs
 from derive.prover.scalar.signs import has_factors, of_atom, of_product, of_sum
+from derive.prover.scalar.splits import (
+    by_contraposition,
+    split_denominator,
+    split_fact,
+    split_kink,
+    split_side,
+)
 from derive.prover.scalar.substitution import by_substitution, from_infinity, removing_roots
 from derive.prover.scalar.weight import depth_after, is_transcendental
 from derive.prover.shapes import all_atoms, is_comparison, margin, operators
-from derive.terms.build import ZERO, conj, disj, eq, implies, le, lt, negate, sub
+from derive.terms.build import ZERO, conj, disj, implies, le, lt, negate, sub
 from derive.terms.term import Term
 
 Method = Callable[[Region, Term, int], Theorem | None]
+_MAX_SIZE_FOR_Z3 = 120  # of a goal that it cannot decide
 
 
 def solve(region: Region, goal: Term, depth: int) -> Theorem | None:
@@ -64,30 +72,30 @@ def _for_sign(region: Region, goal: Term, depth: int) -> Iterator[Method]:
     """For a goal 0 <= f or 0 < f, with f in standard form."""
     term, strict = goal.args[1], goal.op == "lt"
     if has_factors(region, term):
-        yield lambda *_: of_product(region, term, strict, depth)
-        yield from (
-            _linearly,
-            _polynomially,
-            *((_split_kink, _split_denominator, _split_fact) if depth else ()),
-        )
+        yield from (lambda *_: of_product(region, term, strict, depth), _linearly, _polynomially)
+        yield from (split_kink, split_denominator, split_fact) if depth else ()
         return
-    yield _linearly
-    yield lambda *_: of_sum(region, term, strict)
-    yield _exponentiated
-    if not (depth and is_transcendental(term)):
+    yield from (_linearly, lambda *_: of_sum(region, term, strict), _exponentiated)
+    if not depth:
+        yield from (_polynomially, _by_arb)
+    elif not region.is_sampled:
+        yield from (_polynomially, split_kink, _both_sides, by_contraposition)
+    else:
+        yield from _beyond_algebra(region, term, depth)
+
+
+def _beyond_algebra(region: Region, term: Term, depth: int) -> Iterator[Method]:
+    if not is_transcendental(term):
         yield _polynomially
-    if not depth or not region.is_sampled:
-        yield from (_polynomially, _split_kink, _both_sides) if depth else (_by_arb,)
-        return
-    yield from (_split_kink, _forgetting)
+    yield from (split_kink, _forgetting)
     if len(term.free) <= 1 and not is_transcendental(term) and operators(term).isdisjoint(("floor", "sqrt")):
-        yield from (_by_arb, first_apart)
+        yield from (_by_arb, by_contraposition, first_apart)
         return
-    if any(is_transcendental(atom) and atom in all_atoms((goal,)) for atom in all_atoms(region.facts)):
+    if any(is_transcendental(atom) and atom in all_atoms((term,)) for atom in all_atoms(region.facts)):
         yield from (_polynomially, partial(by_estimate, given=True))
-    yield _by_arb
-    yield from (_both_sides, by_monotonicity, by_induction, _polynomially, removing_roots, by_estimate)
-    yield from (partial(by_monotonicity, chords=True), from_infinity, first_apart, by_cutting, _split_side, _split_fact)
+    yield from (_by_arb, _both_sides, by_monotonicity, by_induction, _polynomially)
+    yield from (removing_roots, by_estimate, partial(by_monotonicity, chords=True), from_infinity)
+    yield from (first_apart, by_cutting, split_side, split_fact, by_contraposition)
     if depth > 1:
         yield from (around_critical_point, by_substitution, _by_angles)
 
@@ -106,6 +114,8 @@ def _linearly(region: Region, goal: Term, _: int) -> Theorem | None:
 
 
 def _polynomially(region: Region, goal: Term, depth: int) -> Theorem | None:
+    if is_transcendental(goal) and goal.size > _MAX_SIZE_FOR_Z3:
+        return None
     effort = 1 if is_transcendental(goal) else (2, 5, 25)[min(depth, 2)]
     return region.cached(("polynomial", goal, effort), lambda: polynomially(region, goal, effort))
 
@@ -133,61 +143,6 @@ def _both_sides(region: Region, goal: Term, depth: int) -> Theorem | None:
             further = depth_after(region.ctx, term, after.args[1], depth) if after.args else depth
             if theorem := region.prove(after, further):
                 return _back(change, theorem)
-    return None
-
-
-def _split_side(region: Region, goal: Term, depth: int) -> Theorem | None:
-    """Where the lower side is negative there is little to prove, and elsewhere it has a logarithm."""
-    for low, high in sides(goal.args[1], "exp"):
-        if region.guess_sign(high) > 0 and not region.oriented(low, True) and not region.prove(le(low, ZERO)):
-            return by_cases(region, [le(low, ZERO), lt(ZERO, low)], goal, at_depth(depth))
-    return None
-
-
-def _split_kink(region: Region, goal: Term, depth: int) -> Theorem | None:
-    """Splits where a function changes its formula. The innermost comes first."""
-    for atom in reversed(all_atoms((goal,))) if depth else ():
-        match atom.op, atom.args:
-            case "abs", (x,):
-                conditions = [le(ZERO, x), le(x, ZERO)]
-            case "max2" | "min2", (x, y):
-                conditions = [le(x, y), le(y, x)]
-            case "ite", (test, _, _):
-                conditions = [test, negate(test)]
-            case "pow", (x, y) if is_transcendental(atom) and x.free and not region.prove(lt(x, ZERO)):
-                conditions = [lt(ZERO, x), eq(x, ZERO), lt(x, ZERO)]
-            case "pow", (x, y) if x is ZERO:
-                conditions = [lt(ZERO, y), eq(y, ZERO), lt(y, ZERO)]
-            case "binomial", (n, k):
-                conditions = [conj(le(ZERO, k), le(k, n)), lt(k, ZERO), lt(n, k)]
-            case _:
-                continue
-        if not any(region.prove(condition) for condition in conditions):
-            for condition in conditions:
-                if only := region.is_sampled and region.prove(condition, depth):
-                    return by_cases(region, [condition], goal, at_depth(depth), only)
-            return by_cases(region, conditions, goal, at_depth(depth))
-    return None
-
-
-def _split_denominator(region: Region, goal: Term, depth: int) -> Theorem | None:
-    """A factor that may vanish, or that the points wrongly show with one sign."""
-    for base, _ in as_ratio(region.ctx, goal.args[1]).product.powers[:-1]:
-        if not is_transcendental(base) and not region.oriented(base, True):
-            return by_sign(region, base, goal, at_depth(depth - 1))
-    return None
-
-
-def _split_fact(region: Region, goal: Term, depth: int) -> Theorem | None:
-    for fact in linked(region.facts, goal) if depth else ():
-        if fact.op in ("or", "implies"):
-            conditions = fact.args if fact.op == "or" else (negate(fact.args[0]), fact.args[1])
-        elif fact.op == "not" and fact.args[0].op == "eq" and is_comparison(fact.args[0]):
-            conditions = lt(*fact.args[0].args), lt(*reversed(fact.args[0].args))
-        else:
-            continue
-        if not any(region.prove(condition) for condition in conditions):
-            return by_cases(region, conditions, goal, at_depth(depth), assume(fact))
     return None
 
 
@@ -246,11 +201,11 @@ def _cheaply(region: Region, goal: Term, _: int) -> Theorem | None:
 _FOR_FORMULA: tuple[Method, ...] = (
     _identity,
     _linearly,
-    _split_kink,
+    split_kink,
     _by_angles,
     _inductively,
     _by_parts,
     _cheaply,
     first_apart,
-    _split_fact,
+    split_fact,
 )

@@ -11,10 +11,10 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.scalar.cases import at_depth, supposing
 from derive.prover.scalar.intervals import bounds
-from derive.prover.scalar.monotone import falling_variables
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.roots import roots
 from derive.prover.scalar.samples import real_variables
+from derive.prover.scalar.views import falling_variables
 from derive.prover.scalar.weight import is_transcendental
 from derive.prover.shapes import all_atoms, monomial, monomials, separate
 from derive.terms.build import ONE, TRUE, ZERO, conj, div, eq, le, lt, power, sub
