@@ -73,19 +73,17 @@ def arithmetic(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: in
 
 
 def is_hopeless(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> bool:
-    """Whether Z3 finds a model against the goal, so that no part of these premises can prove it."""
-    if not _query(ctx, goal, premises, "linear", 5)[1]:
-        return False
+    """Whether nonlinear reasoning has nothing to add, from these premises or from any part of them."""
     return not _has_products(goal, premises) or _query(ctx, goal, premises, "mixed", 1)[1]
 
 
 def on_credit(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int) -> Theorem | None:
-    """Like `arithmetic`, with premises whose hypotheses are not yet proved.
+    """Like `nonlinear`, or `linear` at effort 0, with premises whose hypotheses are not yet proved.
 
     Only the debts of the premises that Z3 needs are proved. If one fails, Z3 is asked again without it.
     """
     for _ in range(_MAX_DEBT_ROUNDS):
-        theorem = arithmetic(ctx, goal, premises, effort)
+        theorem = nonlinear(ctx, goal, premises, effort) if effort else linear(ctx, goal, premises)
         if theorem is None:
             return None
         theorem = _with_fewest_debts(ctx, goal, theorem, premises, effort)

@@ -15,7 +15,7 @@ from derive.prover.library import Lemma
 from derive.prover.logic import detach, restated
 from derive.prover.matching import matches, unknowns
 from derive.prover.rules import Rule, claim_of, instantiated, rules_of
-from derive.prover.shapes import BINDERS, OPAQUE, operators
+from derive.prover.shapes import BINDERS, OPAQUE, is_plain, operators
 from derive.terms.term import Term
 
 _MAX_TRIES = 4
@@ -32,7 +32,8 @@ def _needs(lemma: Lemma) -> frozenset[str]:
 
 def _candidates(ctx: Context, goal: Term) -> Iterator[Rule]:
     if goal.op in OPAQUE:
-        yield from reversed(ctx.knowledge.rules.values())
+        own = [rule for rule in reversed(ctx.knowledge.rules.values()) if rule.conclusion.op == goal.op]
+        yield from sorted(own, key=lambda rule: sum(not is_plain(premise) for premise in rule.premises))
     costly = goal.op == "subgaussian" and (ctx.depth == QUICK or any(c.guessed for c in ctx.citations))
     for lemma in () if costly else ctx.library.marked("rule"):
         if _needs(lemma) <= operators(goal):

@@ -54,12 +54,12 @@ def _steps(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Simplif
         yield ctx.use("conditional_linear", U=lam(point, first), X=rest, c=scale, d=ONE, **shared)
         return
     yield ctx.use("conditional_independent", X=fn, **shared) if known.sort is REAL else None
-    factor, rest = _known_factor(body, known, point)
+    factor, rest = known_factor(body, known, point)
     if rest is not body and (g := as_function_of(factor, known, point)):
         yield ctx.use("taking_out", X=lam(point, rest), g=g, **shared)
 
 
-def _known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
+def known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
     """A monomial as a function of the condition, times the rest."""
     taken, left = [], []
     for _, factors in monomials(body)[:1]:
@@ -81,7 +81,7 @@ def conditioned(ctx: Context, goal: Term) -> Theorem | None:
         outcome, body = unbind(mean.args[1], goal, *ctx.knowledge.variables)
         for fn, condition in (atom.args[1:3] for atom in spoken_of if atom.args[0] is law):
             known, inside = (normalize(apply(part, outcome)) for part in (condition, fn))
-            factor, rest = _known_factor(normalize(body), known, outcome)
+            factor, rest = known_factor(normalize(body), known, outcome)
             g = rest is inside and as_function_of(factor, known, outcome)
             if g and (equation := ctx.use("mean_by_conditioning", law=law, X=fn, Y=condition, g=g)):
                 equation = normalized(equation)

@@ -13,7 +13,7 @@ from derive.prover.bounds import upper_bound
 from derive.prover.context import CAREFUL, QUICK, ROUTINE, Context
 from derive.prover.instances import from_facts, may_match, members, targets_of, triggers
 from derive.prover.linearity import inside, throughout
-from derive.prover.logic import by_cases, by_logic, restated
+from derive.prover.logic import arithmetic_law, by_cases, by_logic, detach, restated
 from derive.prover.matching import matches
 from derive.prover.premises import by_linear_facts
 from derive.prover.shapes import (
@@ -37,10 +37,13 @@ from derive.terms.build import (
     bind,
     conj,
     conjuncts,
+    div,
     eq,
     everything,
     implies,
     le,
+    lt,
+    mul,
     neg,
     negate,
     unbind,
@@ -49,6 +52,7 @@ from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, apply, lam, op, var
 
 _MAX_WITNESSES = 10
+_X, _Y, _A = var("x"), var("y"), var("a")
 
 
 def decompose(ctx: Context, goal: Term) -> Theorem | None:
@@ -193,6 +197,21 @@ def by_halves(ctx: Context, goal: Term) -> Theorem | None:
 def _size_on_left(goal: Term) -> Term | None:
     sizes = (atom for c, factors in monomials(margin(goal)) if c < 0 for atom, k in factors if k == 1)
     return next((a for a in sizes if a.op == "abs" and not BINDERS.isdisjoint(operators(a))), None)
+
+
+def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
+    """exp(a)*E[X] <= exp(b) as E[X] <= exp(b - a): the normal form hides that the factor is common."""
+    parts = monomials(margin(goal)) if goal.op == "le" else ()
+    factors = [[atom for atom, _ in part if atom.op == "exp"] for _, part in parts]
+    beside = [found for found, (_, part) in zip(factors, parts, strict=True) if any(a.op in BINDERS for a, _ in part)]
+    if len(parts) != 2 or not all(factors) or not beside:
+        return None
+    (factor,) = beside[0]
+    left, right = (div(side, factor) for side in goal.args)
+    reduced = ctx.prove(le(left, right))
+    law = arithmetic_law(conj(lt(ZERO, _A), le(_X, _Y)), le(mul(_A, _X), mul(_A, _Y)), {_A: factor, _X: left, _Y: right})
+    theorem = reduced and detach(law, ctx.quick, reduced)
+    return restated(theorem, goal) if theorem else None
 
 
 def by_implication(ctx: Context, goal: Term) -> Theorem | None:

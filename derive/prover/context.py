@@ -87,6 +87,13 @@ class Context:
         value: T = cache[key]
         return value
 
+    @property
+    def properties(self) -> frozenset[str]:
+        """The heads of what is known, such as `independent`."""
+        knowledge = self.knowledge
+        rules = (rule.conclusion.op for rule in knowledge.rules.values())
+        return self.cached("properties", lambda: frozenset((*(fact.op for fact in knowledge.facts), *rules)))
+
     # Proving
 
     def prove(self, goal: Term) -> Theorem | None:

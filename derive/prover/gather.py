@@ -22,7 +22,7 @@ from derive.prover.shapes import (
     symbols,
 )
 from derive.prover.simplify import simple_form, simplify
-from derive.terms.build import ONE, ZERO, bind, constant, div, eq, lt, neg, unbind
+from derive.terms.build import ONE, ZERO, bind, constant, div, eq, lt, neg, sub, unbind
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, op
 
@@ -96,13 +96,16 @@ def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:
 
 def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterator[tuple[Side, Side, list[Theorem]]]:
     """Ways to put both sides under the binder, with the facts that bring them back out."""
-    (left, left_rest), (right, right_rest) = (_split(side, binder, domain) for side in goal.args)
+    common = polynomial(part for part in monomials(goal.args[0]) if part in monomials(goal.args[1]))
+    sides = [normalize(sub(side, common)) for side in goal.args]
+    (left, left_rest), (right, right_rest) = (_split(side, binder, domain) for side in sides)
     one = constant(domain.sort.args[0], ONE)
     if binder == "E":
         yield [*left, (left_rest, one)], [*right, (right_rest, one)], []
+        if left and right and ctx.depth >= CAREFUL:
+            yield [*left, (left_rest, one)], [(sides[1], one)], []
         if left and right and ctx.depth > CAREFUL:
-            yield [*left, (left_rest, one)], [(goal.args[1], one)], []
-            yield [(goal.args[0], one)], [*right, (right_rest, one)], []
+            yield [(sides[0], one)], [*right, (right_rest, one)], []
         return
     rest = normalize(op("add", right_rest, neg(left_rest)))
     if rest is ZERO:

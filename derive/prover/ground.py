@@ -50,15 +50,14 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None
 
     premises = [premise for premise in premises if ctx.knowledge.bad_debts.isdisjoint(premise.hypotheses)]
     sure = [premise for premise in premises if ctx.admits(premise)]
-    if theorem := linear(ctx, goal, sure):
+    everything = with_facts(premises)
+    # One query on all premises tells whether linear reasoning on any part of them is worth a try.
+    if linear(ctx, goal, everything) and (theorem := linear(ctx, goal, with_facts(sure)) or on_credit(ctx, goal, everything, 0)):
         return theorem
     near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
     if ctx.depth == QUICK:
-        close = with_facts(near)
-        if not is_hopeless(ctx, goal, close) and (theorem := on_credit(ctx, goal, close, 1)):
-            return theorem
-        return on_credit(ctx, goal, with_facts(premises), 0) if len(near) < len(premises) else None
-    if is_hopeless(ctx, goal, with_facts(premises)):
+        return on_credit(ctx, goal, with_facts(near), 1)
+    if is_hopeless(ctx, goal, everything):
         return None
     attempts = [[premise for premise in near if ctx.admits(premise)], sure, near, premises]
     for chosen in dict.fromkeys(map(tuple, attempts)):

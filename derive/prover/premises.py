@@ -22,6 +22,7 @@ from derive.prover.shapes import (
     OPAQUE,
     RELATIONS,
     is_plain,
+    listed_members,
     monomials,
     operators,
     outer_atoms,
@@ -167,7 +168,8 @@ def _fact_instances(chooser: Chooser, rule: Rule) -> Iterator[Theorem]:
             left = unknowns(resolve(rule.theorem.conclusion, seed))
             if len(left) == 1 and (target.op == "sup" or chooser.ctx.knowledge.witnesses):
                 fixed = [value for value in chooser.ctx.knowledge.fixed if value.sort is left[0].sort]
-                bindings += filter(None, (seed.with_value(left[0], value) for value in fixed[-3:]))
+                values = [*fixed[-3:], *listed_members(target.args[0])]
+                bindings += filter(None, (seed.with_value(left[0], value) for value in values))
             for binding in dict.fromkeys(bindings):
                 yield _owing(instantiated(rule.theorem, binding))
 

@@ -78,6 +78,13 @@ def comparisons_in(formula: Term) -> list[Term]:
     return [formula] if is_comparison(formula) else []
 
 
+def listed_members(domain: Term) -> list[Term]:
+    """Those of a set that is written out, such as {-1, 1}."""
+    test = domain.args[0] if domain.op == "lam" else domain
+    options = test.args if test.op == "or" else (test,)
+    return [option.args[1] for option in options if option.op == "eq" and not option.args[1].loose]
+
+
 def split_factors(factors: Factors, moving: frozenset[Term]) -> tuple[Factors, Factors]:
     """Those that mention no moving variable, and the others. An exponential is split in two."""
     still: list[tuple[Term, int]] = []

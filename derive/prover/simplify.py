@@ -14,6 +14,7 @@ from derive.prover import conditioning, sums
 from derive.prover.analysis.tactics import EVALUATORS
 from derive.prover.context import Context
 from derive.prover.equations import rewrite_by_equations
+from derive.prover.known_laws import independent_factors, two_point_mean
 from derive.prover.library import Lemma
 from derive.prover.linearity import CONGRUENT, distribute, inside, law_of, throughout
 from derive.prover.logic import (
@@ -29,7 +30,6 @@ from derive.prover.matching import matches, unknowns
 from derive.prover.premises import by_linear_facts
 from derive.prover.rules import claim_of, instantiated
 from derive.prover.shapes import BINDERS, OPAQUE, divide, monomial, monomials, separate
-from derive.prover.two_valued import two_point_mean
 from derive.terms.build import ONE, TRUE, ZERO, div, eq, everything, mul, ne, negate
 from derive.terms.term import Term, apply, lam, op, var
 
@@ -205,7 +205,7 @@ def _by_linearity(ctx: Context, term: Term) -> Theorem | None:
 
 _STEPS: dict[str, tuple[Callable[[Context, Term], Theorem | None], ...]] = {
     "mul": (_cancel,),
-    "E": (_by_linearity, sums.sum_outside, two_point_mean),
+    "E": (_by_linearity, sums.sum_outside, two_point_mean, independent_factors),
     "sum": (sums.empty, _by_linearity, sums.count, sums.sum_outside, sums.one_term_apart, sums.shift, sums.peel),
     "cond": (lambda ctx, atom: conditioning.standard_form(ctx, atom, simplify),),
     "prod": (sums.empty, sums.peel),

@@ -56,6 +56,8 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         return
     structured = not BINDERS.isdisjoint(operators(goal))
     yield "logic", connectives.by_implication
+    if structured and ctx.depth > QUICK:
+        yield "algebra", connectives.without_common_factor
     yield "algebra", ground
     yield "cases", _quantified_cases
     if ctx.depth == QUICK:

@@ -106,6 +106,7 @@ def establish(ctx: Context, formula: Term) -> Attempt:
         proof = _unhinted(ctx, condition)
         if proof is None and ctx.citations:
             ctx = _with_cited(ctx, normalize(total(formula)))  # a lemma also says that its claim is defined
+            proof = _unhinted(ctx, condition)
         proof = proof or _integrable_like_other_side(ctx, condition, total(formula)) or prove(ctx, condition)
         (attempt.side_conditions if proof else attempt.needs).append(condition)
         proofs += [proof] if proof else []
@@ -188,13 +189,22 @@ def prove_statement(statement: Statement, library: Library, assume_finite: bool 
     return attempt
 
 
+def _may_decide_finiteness(formula: Term) -> bool:
+    """A normal law does, and so may a denial of finiteness, or "for each bound there is ..."."""
+    for part in subterms(formula):
+        denies = part.op == "not" and not operators(part).isdisjoint(("integrable", "bounded_above"))
+        exceeds = part.op == "all" and part.args[0].op != "range" and "any" in operators(part.args[1])
+        if denies or exceeds or part.op == "normal":
+            return True
+    return False
+
+
 def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
-    """Assumes what cannot be proved finite, unless a normal law decides that and may make it infinite."""
+    """Assumes what cannot be proved finite, unless the hypotheses may make it infinite."""
     formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
-    normal = frozenset().union(*(p.args[1].free for f in formulas for p in subterms(f) if p.op == "normal"))
-    decided = {variable for variable in normal if variable.sort.is_function}
+    decided = {name for formula in formulas if _may_decide_finiteness(total(formula)) for name in symbols(formula)}
     for formula in formulas * 2:
-        if formula.op == "ae" and not decided.isdisjoint(formula.free):
+        if "independent" not in operators(formula) and not decided.isdisjoint(formula.free):
             decided |= symbols(formula)
     assumed = []
     for condition in conjuncts(_finiteness(statement.claim)):

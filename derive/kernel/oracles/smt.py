@@ -25,7 +25,6 @@ Mode = Literal["linear", "mixed", "polynomial"]
 MAX_DEGREE = 24
 _STEPS = 20_000  # Z3's resource units for each unit of effort
 _BACKSTOP = 400  # milliseconds; Z3 does not count its work on very long numbers
-_CHECK = {"linear": "(check-sat)", "mixed": "(check-sat)", "polynomial": "(check-sat-using qfnra-nlsat)"}
 # Inside the general solver nlsat ignores the resource limit, so it runs only on its own.
 _OPTIONS = "(set-option :produce-unsat-cores true)(set-option :smt.arith.nl.nra false)"
 _DIRECT = {
@@ -141,6 +140,15 @@ def found_model() -> bool:
     return _session().found_model
 
 
+def _check(mode: Mode, effort: int) -> str:
+    steps, command = effort * _STEPS, "(check-sat)"
+    if mode == "polynomial":
+        # nlsat can corrupt its heap when the resource limit stops it, so it is limited by conflicts first.
+        steps, command = 8 * steps, f"(check-sat-using (using-params qfnra-nlsat :max_conflicts {6 + 6 * effort}))"
+    timeout = 0 if mode == "linear" else _BACKSTOP + 10 * effort
+    return f"(set-option :rlimit {steps})(set-option :timeout {timeout}){command}(set-option :rlimit 0)"
+
+
 def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort: int) -> list[int] | None:
     """The positions of premises that contradict the goal's negation, if Z3 finds such."""
     session = _session()
@@ -154,11 +162,10 @@ def unsatisfiable_core(goal: Term, premises: Sequence[Term], mode: Mode, effort:
                 "(push)",
                 *(f"(assert {fact})" for fact in facts),
                 *(f"(assert (! {text} :named p{i}))" for i, (text, _) in enumerate(translated[:-1])),
-                f"(assert (not {translated[-1][0]}))(set-option :rlimit {effort * _STEPS})",
-                f"(set-option :timeout {0 if mode == 'linear' else _BACKSTOP + 10 * effort})",
+                f"(assert (not {translated[-1][0]}))",
             ]
         )
-        answer = session.run(query + _CHECK[mode] + "(set-option :rlimit 0)")
+        answer = session.run(query + _check(mode, effort))
         session.found_model = answer == "sat\n"
         core = session.run("(get-unsat-core)") if answer == "unsat\n" else None
         session.pending.append("(pop)")
