@@ -86,11 +86,9 @@ def _value(ctx: Context, domain: Term, fn: Term) -> Theorem | None:
         return _possibly_empty(ctx, low, high, fn)
     inner, x = ctx.fix(domain, fn)
     body = normalize(apply(fn, x))
-    if is_written_out(body, x) and (plainer := simplify(inner, body)):
-        return _as_other(ctx, inner, x, domain, plainer)
     for atom in reversed(outer_atoms(body)):
         if x in atom.free and (test := branch_test(atom)):
-            if decided := piece(inner, atom):
+            if decided := simplify(inner, atom) or piece(inner, atom):
                 return _as_other(ctx, inner, x, domain, rewrite(body, decided))
             points = (c for part in _comparisons(test) for c in zeros(inner, margin(part), x))
             cut = next((c for c in points if c and ctx.routine(apply(domain, c))), None)
