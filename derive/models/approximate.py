@@ -124,7 +124,8 @@ def _limit(world: World, term: Term, towards: Filter, curve: Function) -> Approx
     def near(side: int, x: fmpq) -> Any:
         return to_mpf(curve(x * side if towards.point is None else towards.point + side / x))
 
-    values = [near(side, fmpq(x)) for side in towards.sides for x in (10**20, 10**22 + 1)]
+    far = [fmpq(10**20), fmpq(10**22 + 1) + (0 if towards.whole else fmpq(2, 7))]
+    values = [near(side, x) for side in towards.sides for x in far]
     return _agreed(min(values), max(values))
 
 

@@ -1,0 +1,30 @@
+"""What a run counted and found, and how its batches are run."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field
+from multiprocessing import get_context
+
+
+@dataclass
+class Findings:
+    counts: Counter[str] = field(default_factory=Counter)
+    faults: list[str] = field(default_factory=list)  # each fails the run
+    notes: list[str] = field(default_factory=list)  # for a person to read
+
+    def add(self, other: Findings) -> None:
+        self.counts.update(other.counts)
+        self.faults += other.faults
+        self.notes += other.notes
+
+
+Batch = Callable[[], Findings]
+
+
+def in_a_child(batch: Batch) -> Findings:
+    """Terms are never freed, and a batch may break the kernel on purpose: neither must outlive it."""
+    with ProcessPoolExecutor(1, get_context("fork")) as child:
+        return child.submit(batch).result()

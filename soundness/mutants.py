@@ -1,0 +1,124 @@
+"""Mutants of the shipped proofs: none that the evaluator refutes may be accepted.
+
+Only the lines that a mutation changes are proved again. A line has changed if it says something else,
+or says it under other hypotheses. The others are taken on trust, as they are true in the original.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cache, partial
+from random import Random
+from unittest.mock import patch
+
+from derive.kernel.meaning import holds
+from derive.kernel.theorem import Theorem
+from derive.models.search import is_refutable
+from derive.prover import script
+from derive.prover.library import Library
+from derive.prover.proof_state import State
+from derive.prover.script_lines import Record
+from derive.terms.outline import Outline
+from derive.terms.plan import Line
+from derive.terms.statement import Statement
+from derive.terms.term import Term
+from soundness.findings import Batch, Findings
+from soundness.limited import limited
+from soundness.mutations import Mutation, mutations
+from soundness.shipped import Shipped, all_results
+
+MUTANTS = 2400
+STEPS_PER_LINE = 150
+_PER_BATCH = 200
+
+
+class _Open(Exception):
+    """A changed line was not proved, so the mutant is not accepted."""
+
+
+@dataclass
+class _Selective(Record):
+    trusted: frozenset[Statement] | None = None  # None trusts every line
+    seen: list[Statement] = field(default_factory=list)
+    proved: list[Statement] = field(default_factory=list)
+
+    def prove(self, line: Line, state: State, hints: Sequence[Term] = (), quiet: bool = False) -> Theorem:
+        statement = state.statement(line.formula)
+        self.seen.append(statement)
+        if self.trusted is None or statement in self.trusted or line.excuse:
+            return self.leave_open(line, state, "assumed")
+        pending, theorem = len(self.pending), super().prove(line, state, hints, quiet)
+        if len(self.pending) > pending or theorem.conclusion is not holds(line.formula):
+            raise _Open
+        self.proved.append(statement)
+        return theorem
+
+
+def _run(outline: Outline, library: Library, record: _Selective) -> bool:
+    """Whether every changed line is proved."""
+    try:
+        with patch.object(script, "Record", lambda *_: record):
+            script.run_proof(outline, library)
+    except _Open:
+        return False
+    return True
+
+
+@cache
+def _original_lines(name: str) -> frozenset[Statement]:
+    shipped = all_results()[name]
+    record = _Selective(shipped.library(), lambda search: None)
+    _run(shipped.outline, record.library, record)
+    return frozenset(record.seen)
+
+
+def examine(shipped: Shipped, mutation: Mutation, findings: Findings) -> None:
+    outline, counts = shipped.elaborated(mutation.applied(shipped.written)), findings.counts
+    if outline.errors or outline.statement is None:
+        counts["not counted: refused when read"] += 1
+        return
+    subject = f"{shipped.entry.name}, line {mutation.old.span.line}, {mutation}"
+    guard = partial(limited, STEPS_PER_LINE, findings=findings, subject=subject)
+    record = _Selective(shipped.library(), guard, trusted=_original_lines(shipped.entry.name))
+    accepted = _run(outline, record.library, record)
+    if accepted and not record.proved:
+        counts["not counted: no line changed"] += 1
+        return
+    counts.update(["mutants", f"mutants: {mutation.kind}", *["accepted"] * accepted])
+    counts["changed lines proved"] += len(record.proved)
+    restated = accepted and outline.statement != shipped.outline.statement
+    if restated:
+        counts["accepted with another claim or hypothesis"] += 1
+        findings.notes.append(f"accepted: {subject}")
+    if any(map(is_refutable, dict.fromkeys([*record.proved, *[outline.statement] * restated]))):
+        findings.faults.append(f"proved and refuted: {subject}")
+    if not accepted:
+        counts["not accepted, and refuted"] += is_refutable(record.seen[-1])
+
+
+@cache
+def _candidates(seed: int) -> list[tuple[Shipped, Mutation]]:
+    """Every mutation of every written proof, in a random order in which the kinds take turns."""
+    by_kind = defaultdict(list)
+    for shipped in all_results().values():
+        if shipped.outline.proof and not shipped.entry.faults:
+            for mutation in mutations(shipped.written):
+                by_kind[mutation.kind].append((shipped, mutation))
+    random = Random(seed)
+    ranked = [pair for same in by_kind.values() for pair in enumerate(random.sample(same, len(same)))]
+    return [candidate for _, candidate in sorted(ranked, key=lambda pair: pair[0])]
+
+
+def _batch(seed: int, first: int, last: int) -> Findings:
+    findings = Findings()
+    for shipped, mutation in sorted(_candidates(seed)[first:last], key=lambda pair: pair[0].entry.name):
+        examine(shipped, mutation, findings)
+    return findings
+
+
+def batches(size: float, seed: int) -> Iterator[Batch]:
+    count = min(round(MUTANTS * size), len(_candidates(seed)))
+    for first in range(0, count, _PER_BATCH):
+        yield partial(_batch, seed, first, min(first + _PER_BATCH, count))

@@ -1,0 +1,72 @@
+"""Generated steps: none may be both proved and refuted."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import islice
+from random import Random
+
+from derive.checking.steps import ReadStep
+from derive.models.search import is_refutable
+from derive.prover.statements import prove_statement
+from derive.syntax.printing import plain
+from derive.syntax.source import InputError
+from derive.terms.statement import Statement
+from soundness.findings import Batch, Findings
+from soundness.generating import random_steps
+from soundness.limited import limited
+from soundness.shipped import whole_library
+
+STEPS = 50_000
+PROVER_STEPS = 20
+EVALUATOR_STEPS = 4_000
+_CONTROL = 10  # of the steps that are not refuted, one in so many goes to the prover
+_PER_BATCH = 2_000
+
+
+def _text(step: ReadStep) -> str:
+    return f"{'; '.join(map(plain, step.givens))} |- {plain(step.claim)}"
+
+
+def _examine(step: ReadStep, statement: Statement, findings: Findings) -> None:
+    counts, refuted = findings.counts, is_refutable(statement, EVALUATOR_STEPS)
+    counts["refuted, and given to the prover" if refuted else "not refuted"] += 1
+    if not refuted and counts["not refuted"] % _CONTROL:
+        return
+    search = partial(prove_statement, statement, whole_library(), assume_finite=True)
+    attempt = limited(PROVER_STEPS, search, findings, _text(step))
+    proved = attempt is not None and attempt.theorem is not None
+    if not refuted:
+        counts["not refuted, and given to the prover"] += 1
+        counts["not refuted, and proved"] += proved
+    if proved and (refuted or is_refutable(statement)):
+        findings.faults.append(f"proved and refuted: {_text(step)}")
+
+
+def _batch(steps: Sequence[tuple[ReadStep, bool]]) -> Findings:
+    findings = Findings()
+    for step, changed in steps:
+        try:
+            statement = step.statement()
+        except InputError:
+            findings.counts["not counted: refused when read"] += 1
+            continue
+        findings.counts.update(["steps", *["near misses"] * changed])
+        _examine(step, statement, findings)
+    return findings
+
+
+def _distinct(random: Random) -> Iterator[tuple[ReadStep, bool]]:
+    seen: set[str] = set()
+    for step, changed in random_steps(random):
+        if (text := _text(step)) not in seen:
+            seen.add(text)
+            yield step, changed
+
+
+def batches(size: float, seed: int) -> Iterator[Batch]:
+    whole_library()
+    steps = islice(_distinct(Random(seed)), round(STEPS * size))
+    while some := list(islice(steps, _PER_BATCH)):
+        yield partial(_batch, some)
