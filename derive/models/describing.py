@@ -281,7 +281,7 @@ class _Describer:
         except Undefined as fault:
             return [], show(self._opened(fault.term or claim, fault.env))
         leaf = weakest(claim, self.world)
-        if leaf.met or not is_comparison(leaf.term):
+        if leaf.met or not is_comparison(leaf.term) or claim.op == "any":  # one failed trial shows nothing
             return [(show(claim), "false")], None
         left, right = (self.world.evaluate(side, leaf.env) for side in leaf.term.args)
         digits = DIGITS

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from time import perf_counter
 from typing import Protocol, TypeVar
 
 from derive.kernel import theorem as kernel
 from derive.kernel.meaning import holds, total
+from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Citation, Hint
 from derive.prover.library import Library
 from derive.prover.logic import assuming
 from derive.prover.proof_state import State
 from derive.prover.script_needs import open_parts
+from derive.prover.script_reasons import Usage
 from derive.prover.statements import Attempt, establish, prove
 from derive.report import Diagnostic, LineReport, Verdict
 from derive.terms.build import TRUE, conj, conjuncts, everything, forall, implies, unbind
@@ -74,9 +76,13 @@ class Record:
             self.lines[-1].needs = self.shown(needs or attempt.needs, state)
             return theorem
         if not quiet:
-            report = LineReport(line.span, "proved", self._reasons(line, attempt.theorem, state))
-            report.seconds = seconds
-            report.method, report.side_conditions = attempt.method, self.shown(attempt.side_conditions, state)
+            whole = Usage(total(line.formula), attempt.theorem, state.named)
+            content = replace(whole, proof=state.ctx.recall(normalize(whole.line)) or whole.proof)
+            report = LineReport(line.span, "proved", self._reasons(line, whole, content), seconds=seconds)
+            if hints and not line.reasons:  # a goal, which gathers the facts of its block
+                report.reasons = list(dict.fromkeys([*content.stated_facts, *report.reasons]))
+            report.method = content.method(attempt.method)
+            report.side_conditions = self.shown(attempt.side_conditions, state)
             self.lines.append(report)
         return attempt.theorem
 
@@ -116,30 +122,14 @@ class Record:
             return kernel.generalize(reason.outcome, everything(reason.outcome.sort), fact)
         return fact
 
-    def _reasons(self, line: Line, theorem: Theorem, state: State) -> list[str]:
-        """Those that the author named and the proof used; failing that, those that the proof found."""
-        cited = sorted({name for name, _ in theorem.cites})
-        local = {name: theorem.hypotheses.intersection(conjuncts(fact)) for name, fact in state.named.items()}
-        used = []
+    def _reasons(self, line: Line, whole: Usage, content: Usage) -> list[str]:
+        """Those that the author named, or else that the proof found; not those that only make it defined."""
         for reason in line.reasons:
-            if local[reason.name] if isinstance(reason, LocalReason) else reason.name in cited:
-                used.append(reason.name)
-            else:
-                name = reason.name.removeprefix("lib.")
-                message = f"this line was proved without `{name}`"
+            if not whole.includes(reason.name):
+                message = f"this line was proved without `{reason.name.removeprefix('lib.')}`"
                 self.diagnostics.append(Diagnostic("warning", message, reason.span, "leave it out"))
-        if used:
-            return list(dict.fromkeys(used))
-        # A fact counts for what it says, its last conjunct, and not for being defined.
-        facts = [
-            name for name, parts in local.items() if parts and [*conjuncts(state.named[name])][-1] in parts
-        ]
-        return [*facts, *filter(self._is_notable, cited)]
-
-    def _is_notable(self, name: str) -> bool:
-        """A result with an `automatic` mark is part of the routine, which the line's method names."""
-        lemma = self.library.get(name)
-        return lemma is not None and lemma.automatic is None
+        named = [reason.name for reason in line.reasons if content.includes(reason.name)]
+        return list(dict.fromkeys(named or content.telling(self.library)))
 
 
 def specialised(fact: Theorem, values: Mapping[int, Term], position: int = 0) -> Theorem:

@@ -36,22 +36,18 @@ def build_sheet(
     if not draft:
         _require_proved(catalogue)
     stem = Path(sheet.file.path).stem + "-draft" * draft
-    documents = {
-        stem: compose(catalogue, solutions=True, draft=draft),
-        f"{stem}-handout": compose(catalogue, solutions=False, draft=draft),
-    }
-    sources = {name: source(document, TEX, templates) for name, document in documents.items()}
-    files = {f"{name}.tex": text.encode() for name, text in sources.items()}
+    files, pdfs = {}, {}
     try:
         with ThreadPoolExecutor() as pool:
-            pdfs = {
-                name: pool.submit(_pdf, documents[name], sources[name], templates, engine)
-                for name in documents
-            }
+            for name, solutions in ((stem, True), (f"{stem}-handout", False)):  # TeX need not wait for both
+                document = compose(catalogue, solutions=solutions, draft=draft)
+                latex = source(document, TEX, templates)
+                files[f"{name}.tex"] = latex.encode()
+                pdfs[f"{name}.pdf"] = pool.submit(_pdf, document, latex, templates, engine)
             if html:
                 page = compose(catalogue, solutions=True, draft=draft, linked=True)
                 files[f"{stem}.html"] = source(page, HTML, templates).encode()
-            files |= {f"{name}.pdf": pdf.result() for name, pdf in pdfs.items()}
+            files |= {name: pdf.result() for name, pdf in pdfs.items()}
     except OSError as error:
         raise InputError(f"cannot make the PDF: {error}") from None
     return publish(folder, files)

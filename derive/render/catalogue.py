@@ -19,8 +19,9 @@ from derive.syntax.numbering import numbered
 from derive.syntax.proofs import Define, Notation, Result, Text
 
 LIBRARY = "lib"
-LONGEST_CITATION = 44  # characters; a result with a longer title is cited by its name
+LONGEST_CITATION = 80  # characters; a result with a longer title is cited by its name
 _NAMED = re.compile(r"'s |\b(inequality|bound|lemma|theorem|rule)\b")
+_WORD = re.compile(r"(?![ivx]+\b)[A-Za-z]{3}", re.IGNORECASE)  # but not a Roman numeral
 
 Place = tuple[int, int, int, int]
 
@@ -90,8 +91,15 @@ class Known:
         return self.result.title or capitalised(self.result.name)
 
     @property
+    def shown_number(self) -> str:
+        """A label with a word in it, such as `1.hoeffding`, leaves the naming to the title."""
+        return "" if self.result.title and _WORD.search(self.number) else self.number
+
+    @property
     def citation(self) -> str:
         """What stands beside a line that uses it."""
+        if self.is_own and not self.shown_number:
+            return self.description
         if self.is_own:
             return f"{self.word} {self.number}"
         if self.source.module != LIBRARY:
@@ -142,6 +150,11 @@ class Catalogue:
         return original and original is not known and (self.restated(original) or original) or None
 
     @cached_property
+    def presented(self) -> dict[str, Known]:
+        """The results of the sheet that restate another, by the name of that other."""
+        return {original.name: known for known in reversed(self.own) if (original := self.restated(known))}
+
+    @cached_property
     def foundations(self) -> list[Known]:
         """Those that the sheet rests on, in the library's order."""
         names = {name for known in self.own if known.report for name in known.report.rests_on}
@@ -153,7 +166,11 @@ class Catalogue:
         reports = [known.report for known in stated if known.report]
         names = {name for report in reports for name in (*report.cites, *report.rests_on)}
         names |= {name for report in reports for line in report.lines for name in line.reasons}
-        return [known for name, known in self.results.items() if name in names and not known.is_own]
+        return [
+            known
+            for name, known in self.results.items()
+            if name in names and not known.is_own and name not in self.presented
+        ]
 
     def _sources_seen_by(self, source: CheckedFile) -> list[CheckedFile]:
         """Those whose names shadow others come last."""
@@ -171,8 +188,8 @@ class Catalogue:
             visible = {
                 item.name: (item, other)
                 for other in self._sources_seen_by(home)
-                for item in other.file.items
-                if isinstance(item, Define) and (other is not home or item.span.line < line)
+                for item in other.definitions
+                if other is not home or item.span.line < line
             }
             for name in free_names(nodes):
                 if name in visible and name not in shadowed and id(visible[name][0]) not in found:
@@ -190,7 +207,6 @@ class Catalogue:
         taken = {id(define) for define in definitions}
         found: list[Notation] = []
         for other in self._sources_seen_by(source):
-            names = {item.name for item in other.file.items if isinstance(item, Define) and id(item) in taken}
-            own = (item for item in other.file.items if isinstance(item, Notation))
-            found += [item for item in own if other is source or item.name in names]
+            names = {item.name for item in other.definitions if id(item) in taken}
+            found += [item for item in other.notations if other is source or item.name in names]
         return found

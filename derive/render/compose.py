@@ -10,6 +10,7 @@ from pathlib import Path
 from derive.render import evidence, glossary
 from derive.render.catalogue import Catalogue, Known, place
 from derive.render.closing import closing
+from derive.render.counterexamples import counterexample
 from derive.render.document import Block, Document, Entry, Paragraph
 from derive.render.english import English, capitalised, conjuncts, listing
 from derive.render.layout import Flow
@@ -24,11 +25,11 @@ from derive.syntax.proofs import Define, Given, Hidden, Notation, Result, Text
 
 
 def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linked: bool = False) -> Document:
-    """With `linked` it also states the routine results that the proofs use, for links to lead to."""
-    file, composer = catalogue.sheet.file, _Composer(catalogue, solutions, Citations(catalogue))
+    """With `linked` it also holds the details of each line, and the routine results that these link to."""
+    file, composer = catalogue.sheet.file, _Composer(catalogue, solutions, linked, Citations(catalogue))
     title = file.header.get("title") or capitalised(Path(file.path).stem)
     course, author, date = (file.header.get(key, "") for key in ("course", "author", "date"))
-    document = Document(title, course, author, date, solutions, draft)
+    document = Document(title, course, author, date, solutions, draft, _subtitle(catalogue) * solutions)
     document.body += [
         Paragraph((f"Line {fault.span.line}: {fault.message}",), "Error") for fault in file.errors
     ]
@@ -49,10 +50,18 @@ def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linke
     return document
 
 
+def _subtitle(catalogue: Catalogue) -> str:
+    genres = {known.genre for known in catalogue.own}
+    if "exercise" in genres:
+        return "with solutions"
+    return "with proofs" if "theorem" in genres else "with counterexamples" * ("false" in genres)
+
+
 @dataclass
 class _Composer:
     catalogue: Catalogue
     solutions: bool
+    linked: bool
     citations: Citations
     equation_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     explained: set[str] = field(default_factory=set)  # terms of the glossary
@@ -104,26 +113,30 @@ class _Composer:
             self.explained.update(terms)
 
     def entry(self, known: Known) -> Entry:
-        return self.result(known, Surroundings(self.english([known.result], known.source), known.anchor))
+        around = Surroundings(self.english([known.result], known.source), known.anchor)
+        return self.result(known, around)[0]
 
-    def result(self, known: Known, outer: Surroundings) -> Entry:
+    def result(self, known: Known, outer: Surroundings) -> tuple[Entry, Surroundings]:
         result, flow = known.result, Flow()
         original = self.catalogue.restated(known) or known
         word = "" if result.keyword == "part" else known.word
-        entry = Entry(word, known.number, result.title or original.result.title or "", known.anchor)
+        entry = Entry(word, known.shown_number, result.title or original.result.title or "", known.anchor)
         entry.points = result.points or ""
         entry.mark = evidence.mark_of(known.report) if known.needs_verdict else ""
         around, unwritten = outer, [result]
         if original is not known:
             # It was proved in its own setting and with its own names, so that is what must be shown.
-            unwritten = [replace(ancestor, parts=()) for ancestor in original.lineage]
+            unwritten = [replace(ancestor, parts=(), introduction=()) for ancestor in original.lineage]
             extra = [*known.prose, *(item for item in result.setting if isinstance(item, Notation))]
             english = self.english(unwritten, original.source, extra)
-            around = Surroundings(english, known.anchor, hypothesis_numbers=outer.hypothesis_numbers)
+            around = replace(outer, english=english, setting=(), random=frozenset(), facts={})
             if any(not isinstance(item, Notation) for item in outer.setting):
                 flow.say(("This part has a setting of its own.",))
-        flow.blocks += [Paragraph(around.english.prose(text)) for text in result.introduction]
+            for text in result.introduction:
+                flow.prose(around.english.prose(text))
         around = self.statement(unwritten, original.source, known.genre, result.question, around, flow)
+        if known.genre == "false" and result.claim and not (self.solutions or result.question):
+            flow.say(("Find a counterexample.",))
         if not self.solutions or not known.states_something:
             flow.blocks += [Paragraph(around.english.prose(hint), "Hint") for hint in result.hints]
         entry.statement = flow.blocks
@@ -131,8 +144,11 @@ class _Composer:
             self.solution(entry, known, original, around)
             entry.remarks = [Paragraph(around.english.prose(remark), "Remark") for remark in result.remarks]
         shared = around if original is known else outer
-        entry.parts = [self.result(self.catalogue.known(part), shared) for part in result.parts]
-        return entry
+        for part in result.parts:
+            inner, after = self.result(self.catalogue.known(part), shared)
+            entry.parts.append(inner)
+            shared = replace(shared, recalled=tuple(dict.fromkeys((*shared.recalled, *after.recalled))))
+        return entry, around
 
     def statement(
         self,
@@ -148,9 +164,12 @@ class _Composer:
         claim = unwritten[-1].claim if self.solutions or question is None else None
         roots: list[Node] = [*setting, *filter(None, [claim]), *filter(None, [question])]
         around = self.recall([*setting, *filter(None, [claim])], source, around, flow)
-        around = write_setting(setting, around, flow)
+        prose = [text for result in unwritten for text in result.introduction]
+        around = write_setting(setting, prose, around, flow)
+        self.explained |= glossary.terms_defined_in(prose)
         if question:
             flow.say(around.english.prose(question))
+            flow.blocks += [Paragraph((), "Answer")] if claim else []
         if claim:
             has_setting = any(not isinstance(item, Notation) for item in around.setting)
             parts = [claim] if genre == "false" else conjuncts(claim)  # it is their conjunction that fails
@@ -166,7 +185,7 @@ class _Composer:
             flow.blocks += [
                 Paragraph(around.english.prose(item)) for item in proof or () if isinstance(item, Text)
             ]
-            flow.blocks += evidence.counterexample(model, around.english) if model else []
+            flow.blocks += counterexample(model, around.english, original.result.claim) if model else []
         elif proof is not None:
             entry.proof_heading = "Solution" if known.genre == "exercise" else "Proof"
             visible = [item for item in proof if not isinstance(item, Hidden | Text)]
@@ -175,13 +194,15 @@ class _Composer:
             worst_last = sorted(report.lines if report else (), key=lambda line: line.verdict != "proved")
             lines = {place(line): line for line in worst_last}
             proved = report is not None and report.verdict in ("proved", "tested")
-            writer = ProofWriter(around.english, self.citations, lines, proved, self.equation_numbers)
+            writer = ProofWriter(
+                around.english, self.citations, lines, proved, self.equation_numbers, self.linked
+            )
             writer.write(original.result, around.facts, flow)
             self.explain([*around.recalled, *visible], around.english, Flow(blocks=entry.statement))
             cited = [self.citations.call(name, {}) or (name,) for name in report.cites] if report else []
             entry.uses = listing(cited, ", ")
         if model and known.genre != "false":
-            refutation = evidence.counterexample(model, around.english)
+            refutation = counterexample(model, around.english, original.result.claim)
             entry.statement += evidence.labelled("Counterexample to the claim", refutation)
         errors = (
             [fault for fault in known.report.diagnostics if fault.severity == "error"] if known.report else []
@@ -202,7 +223,7 @@ class _Composer:
 def _bare_statement(result: Result) -> Result:
     """Without its proof, nothing cites its hypotheses, so they need no tags."""
     setting = tuple(replace(item, name=None) if isinstance(item, Given) else item for item in result.setting)
-    return replace(result, setting=setting, proof=None, parts=())
+    return replace(result, setting=setting, introduction=(), proof=None, parts=())
 
 
 def _opening(genre: str, has_setting: bool, follows_question: bool) -> str:

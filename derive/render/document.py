@@ -71,6 +71,11 @@ class Display:
     left: Math | None = None  # stands before the first step; the others align after it
     centred: bool = False
 
+    @property
+    def is_short(self) -> bool:
+        """Whether to keep it on one page."""
+        return sum(len(step.lines) for step in self.steps) <= 6
+
 
 @dataclass(frozen=True)
 class Item:
@@ -124,6 +129,7 @@ class Document:
     date: str
     solutions: bool
     draft: bool
+    subtitle: str = ""  # "with solutions"
     body: list[Entry | Block] = field(default_factory=list)
     quoted: list[Entry] = field(default_factory=list)  # results of other files that the proofs name
     background: list[Entry] = field(default_factory=list)  # the others that they use; HTML only

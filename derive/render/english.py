@@ -3,27 +3,25 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import TypeVar
 
 from derive.render.document import Inline, Math, Run
 from derive.render.scopes import is_random
 from derive.syntax import formulas as tree
 from derive.syntax.binding import ungrouped
 from derive.syntax.plain import parse_formula
-from derive.syntax.printing.boxes import Box, Gap, Glyph, Phrase, Row, atoms, joined, relation, row
+from derive.syntax.printing.boxes import Box, Gap, Glyph, Phrase, Row, atoms, joined, last_atom, relation, row
 from derive.syntax.printing.linear import DRAWN_FROM, Level
 from derive.syntax.printing.lines import broken, width
 from derive.syntax.printing.names import Scope
 from derive.syntax.printing.operators import quantified, with_or_such_that
-from derive.syntax.printing.typeset import Size, Typesetter, successor
+from derive.syntax.printing.typeset import Size, Typesetter
 from derive.syntax.proofs import Declaration, Define, Draw, Kind, Text
 from derive.syntax.source import InputError
 
 LONGEST_RUN = 16.0  # in em; a longer formula in a paragraph is set in pieces, between which lines can break
-Other = TypeVar("Other", Draw, tree.Clause)
 
 _NUMBER_SETS = ("real", "int", "nat")
 
@@ -139,6 +137,8 @@ class English:
             case tree.Call(tree.Name("any"), (body,), (clause,)) if not surely or not _is_countable(clause):
                 claim = self.fact(body, setter, random - {clause.name})
                 return row(Phrase("there is "), quantified(setter, clause), Phrase(" such that "), claim)
+            case tree.Binary("and") if not surely and not all(map(is_atomic, conjuncts(formula))):
+                return joined((self.fact(part, setter) for part in conjuncts(formula)), Phrase("; and "))
             case tree.Binary("implies", premise, conclusion) if not is_random(premise, random):
                 consequence = self.fact(conclusion, setter, random)
                 return row(Phrase("if "), setter.box(premise, Level.OR), Phrase(", then "), consequence)
@@ -155,30 +155,34 @@ class English:
             head = tree.Call(head, tuple(map(tree.Name, define.parameters)))
         body = setter.piece(ungrouped(define.body))
         is_statement = Level.IFF <= body.level <= Level.RELATION or _is_quantified(define.body)
-        return row(setter.box(head), Phrase(" to mean that ") if is_statement else relation("="), body.box)
+        if is_statement:
+            return row(setter.box(head), Phrase(" to mean that "), self.fact(define.body, setter))
+        return row(setter.box(head), relation("="), body.box)
 
     def introduction(self, declared: Sequence[Declaration | Draw]) -> Inline:
         """`Let n be a natural number and X_1, ..., X_n random variables.`"""
-        phrases: list[tuple[Inline, Inline]] = []
-        for kind, group in groupby(declared, _kind_of):
-            if isinstance(kind, Draw):
-                law = row(self.text.name(kind.name), relation(DRAWN_FROM), self.text.box(kind.law))
-                phrases.append((inline(law), ("a random draw",)))
-            else:
-                phrases.append(self._declared([item for item in group if isinstance(item, Declaration)]))
         sentences: list[Run] = []
+        for is_draw, group in groupby(declared, lambda item: isinstance(item, Draw)):
+            items = list(group)
+            if is_draw:
+                draws = [self._drawn(item) for item in items if isinstance(item, Draw)]
+                sentences += [" ", "Draw ", *listing(draws), "."]
+            else:
+                sentences += self._let([item for item in items if isinstance(item, Declaration)])
+        return tuple(sentences[1:])
+
+    def _drawn(self, draw: Draw) -> Inline:
+        return inline(row(self.text.name(draw.name), relation(DRAWN_FROM), self.text.box(draw.law)))
+
+    def _let(self, declarations: Sequence[Declaration]) -> Iterator[Run]:
+        phrases = [self._declared(list(group)) for _, group in groupby(declarations, lambda item: item.kind)]
         size = 3 if len(phrases) != 4 else 2
         for start in range(0, len(phrases), size):
             clauses = [
                 (*subject, " " if position else " be ", *noun)
                 for position, (subject, noun) in enumerate(phrases[start : start + size])
             ]
-            sentences += [" Let " if start else "Let ", *series(clauses), "."]
-        for draw in declared:
-            if isinstance(draw, Draw):
-                sentences += [" Expectations and probabilities are over ", Math(self.text.name(draw.name))]
-                sentences.append(" unless they name another draw.")
-        return tuple(sentences)
+            yield from (" ", "Let ", *series(clauses), ".")
 
     def _declared(self, group: Sequence[Declaration]) -> tuple[Inline, Inline]:
         kind = group[0].kind
@@ -189,31 +193,19 @@ class English:
         subject = listing(list(map(inline, names)))
         if not kind.arguments:
             return subject, self._noun(kind, several)
-        opening = "maps that give" if several else "a map that gives"
-        return subject, (
-            opening,
-            " each element of ",
-            Math(self._domain(kind)),
-            " ",
-            *self._noun(kind, False),
-        )
+        opening = "families of " if several else "a family of "
+        return subject, (opening, *self._noun(kind, True), " indexed by ", Math(self._domain(kind)))
 
     def _noun(self, kind: Kind, several: bool) -> Inline:
+        if kind.word == "element" and kind.of == tree.Range(tree.Number("1"), tree.Name("oo")):
+            return ("positive integers" if several else "a positive integer",)
         one, many, preposition = _NOUNS[kind.word]
         noun = many if several else one
         return (noun, preposition, *self.math(kind.of)) if kind.of else (noun,)
 
     def _members(self, declaration: Declaration) -> Box:
         name = tree.Name(declaration.name)
-        if not declaration.ranges:
-            return self.text.box(name)
-        first = self.text.box(tree.Index(name, tuple(ends.low for ends in declaration.ranges)))
-        highs = tuple(ends.high for ends in declaration.ranges)
-        if highs == (tree.Name("oo"),):
-            return joined(
-                [first, self.text.box(tree.Index(name, (successor(declaration.ranges[0].low),))), Glyph("…")]
-            )
-        return joined([first, Glyph("…"), self.text.box(tree.Index(name, highs))])
+        return self.text.members(name, declaration.ranges) if declaration.ranges else self.text.box(name)
 
     def _domain(self, kind: Kind) -> Box:
         factors = (self.text.box(argument, Level.RANGE) for argument in kind.arguments)
@@ -262,7 +254,7 @@ def _ranges(clauses: Sequence[tree.Clause], setter: Typesetter) -> Box:
     return row(joined(others, Phrase(", ")), Phrase(" and "), last) if others else last
 
 
-def _kind_of(item: Declaration | Other) -> Kind | Other:
+def _kind_of(item: Declaration | tree.Clause) -> Kind | tree.Clause:
     return item.kind if isinstance(item, Declaration) else item
 
 
@@ -270,8 +262,13 @@ def _is_quantified(formula: tree.Formula) -> bool:
     return isinstance(formula, tree.Call) and formula.function in (tree.Name("all"), tree.Name("any"))
 
 
+def is_atomic(formula: tree.Formula) -> bool:
+    """Whether it can stand among other clauses, without seeming to take them in."""
+    return not _is_quantified(formula) and not _is_compound(formula)
+
+
 def punctuated(box: Box, mark: str) -> Box:
-    return row(box, Gap(), Glyph(mark)) if mark else box
+    return row(box, Phrase(mark)) if isinstance(last_atom(box), Phrase) else row(box, Gap(), Glyph(mark))
 
 
 def is_wordy(box: Box) -> bool:

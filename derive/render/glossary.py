@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable
 
 from derive.syntax import formulas as tree
+from derive.syntax.printing import plain
+from derive.syntax.proofs import Draw, Text
 from derive.syntax.walk import descendants
 
 MEANINGS = {
@@ -16,6 +18,8 @@ MEANINGS = {
     "splice": "The tuple `splice(z, y, k)` has the first `k` coordinates of `z` and the others of `y`.",
     "prefix": "The tuple `Z[1..i]` holds the first `i` members of the family `Z`.",
     "product law": "Under `prod(mu)` the coordinates are independent, and the `i`th follows `mu[i]`.",
+    "power law": "Under `mu^n` the `n` coordinates are independent, and each follows `mu`.",
+    "draw": "Once `z` is drawn, means and probabilities are over `z`, unless they name another draw.",
     "law": "The distribution of `X` is written `law(X)`.",
     "tilt": "The distribution `tilt(mu, h)` has density `h/E[h(w) for w ~ mu]` with respect to `mu`.",
     "interval": "The set `interval(a, b)` is the open interval from `a` to `b`.",
@@ -25,19 +29,35 @@ MEANINGS = {
 
 def terms_in(roots: Iterable[tree.Node], own_names: Iterable[str]) -> list[str]:
     """The keys of `MEANINGS` that these nodes use, in order of first appearance."""
-    terms = dict.fromkeys(_term(node) for root in roots for node in descendants(root))
+    nodes = [node for root in roots for node in descendants(root)]
+    terms = dict.fromkeys(term for node in nodes for term in (_term(node), _law_term(node)))
     shadowed = set(own_names)
     return [term for term in terms if term in MEANINGS and term not in shadowed]
 
 
+def terms_defined_in(prose: Iterable[Text]) -> set[str]:
+    """Those whose defining formula the author has written out."""
+    written = [plain(piece) for text in prose for piece in text.pieces if isinstance(piece, tree.Comparison)]
+    return {term for term, meaning in MEANINGS.items() if any(f"`{each}`" in meaning for each in written)}
+
+
+def _law_term(node: tree.Node) -> str:
+    match node:
+        case Draw(_, tree.Binary("^")) | tree.Clause(_, tree.Binary("^"), True):
+            return "power law"
+    return ""
+
+
 def _term(node: tree.Node) -> str:
     match node:
+        case Draw():
+            return "draw"
         case tree.Update():
             return "update"
         case tree.Index(_, (tree.Range(),)):
             return "prefix"
         case tree.Call(tree.Name("prod"), _, ()):
             return "product law"
-        case tree.Name(name) if name not in ("update", "prefix"):
+        case tree.Name(name) if name not in ("update", "prefix", "draw"):
             return name
     return ""

@@ -33,13 +33,21 @@ class Flow:
         return bool(self.blocks) and self.blocks[-1] is self._prose
 
     def prose(self, content: Inline) -> None:
+        """Starts a paragraph, unless that would leave a short sentence of ours alone on its line."""
+        last = self.blocks[-1] if self.blocks and not self.after_prose else None
+        if isinstance(last, Paragraph) and not last.label and _width(last.content) < self.room:
+            content = (*last.content, " ", *content)
+            self.blocks.pop()
         self._prose = Paragraph(content)
         self.blocks.append(self._prose)
 
     def say(self, sentence: Inline) -> None:
         """Continues the open paragraph, and its last sentence if the author left that unfinished."""
         last = self.blocks[-1] if self.blocks else None
-        if not isinstance(last, Paragraph) or last.label or not last.content:
+        if isinstance(last, Paragraph) and not last.content:
+            self.blocks[-1] = replace(last, content=sentence)
+            return
+        if not isinstance(last, Paragraph) or last.label:
             self.blocks.append(Paragraph(sentence))
             return
         ending, opening = last.content[-1], sentence[0]
@@ -66,12 +74,14 @@ class Flow:
             self.blocks.append(Display((_fitted(first, Step(()), self.room), *steps)))
 
 
+def _width(content: Inline) -> float:
+    texts = [run.text if isinstance(run, Reference) else run for run in content]
+    return sum(width(text.box if isinstance(text, Math) else Phrase(text)) for text in texts)
+
+
 def _margin(step: Step) -> float:
-    """The width of what stands to the right of a formula."""
-    texts = [run.text if isinstance(run, Reference) else run for run in (*step.reason, step.mark, step.tag)]
-    return 1.5 + sum(
-        width(text.box) if isinstance(text, Math) else 0.9 * width(Phrase(text)) for text in texts
-    )
+    """The width of what stands, in smaller type, to the right of a formula."""
+    return 1.5 + 0.9 * _width((*step.reason, step.mark, step.tag))
 
 
 def _fitted(box: Box, step: Step, room: float, indent: float = 0.0) -> Step:

@@ -6,8 +6,8 @@ import re
 import traceback
 import unicodedata
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, lru_cache
 from pathlib import Path
 
 import jinja2
@@ -15,6 +15,7 @@ from jinja2.sandbox import SandboxedEnvironment
 from markupsafe import Markup, escape
 
 from derive.render.document import Math, Reference
+from derive.syntax.printing.linear import MINUS
 from derive.syntax.printing.lines import width
 from derive.syntax.printing.notations import LATEX, MATHML, TYPST, Notation
 from derive.syntax.source import InputError, Span
@@ -34,6 +35,7 @@ _LATEX_ASCII = {
 _MISSPELLED = frozenset([0x195, 0x259, 0x25B, 0x294, 0x29E, 0x390, 0x3D2, 0x2060, 0x266D, 0x266E, 0x266F])
 
 
+@lru_cache(maxsize=4096)
 def _tidy(text: str) -> str:
     spaced = re.sub(r"[ \t\r\n\f\v\x85\u2028\u2029]+", " ", unicodedata.normalize("NFC", text))
     visible = "".join(
@@ -73,7 +75,7 @@ def html_text(text: str) -> str:
     return str(escape(text))
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Format:
     suffix: str
     text: Callable[[str], str]
@@ -104,7 +106,7 @@ class Format:
 TEX = Format(
     "tex",
     latex_text,
-    LATEX,
+    replace(LATEX, symbols={**LATEX.symbols, f"ordinary {MINUS}": "{-}"}),  # else it subtracts from a word
     inline_math="${}$",
     displayed_math=r"$\displaystyle {{}}{}$",
     shrunk=r"\scalebox{{{scale}}}{{{formula}}}",
@@ -136,22 +138,30 @@ def default_templates() -> Path:
     return package / "templates" if (package / "templates").is_dir() else package.parent / "templates"
 
 
-def fill(format_: Format, name: str, custom: Path | None = None, **values: object) -> str:
-    """Fills the default template of that name, or `custom`, which can extend `default/NAME`."""
+def _environment(format_: Format, folder: Path | None = None) -> jinja2.Environment:
     defaults = jinja2.FileSystemLoader(default_templates())
     loaders: list[jinja2.BaseLoader] = [jinja2.PrefixLoader({"default": defaults})]
-    if custom:
-        loaders.append(jinja2.FileSystemLoader(custom.parent, encoding="utf-8-sig"))
+    if folder:
+        loaders.append(jinja2.FileSystemLoader(folder, encoding="utf-8-sig"))
     # TeX and Typst are full of braces, so all templates use angle brackets.
-    environment = SandboxedEnvironment(
+    return SandboxedEnvironment(
         "<%", "%>", "<<", ">>", "<#", "#>",
         trim_blocks=True, lstrip_blocks=True, keep_trailing_newline=True, autoescape=True,
         finalize=format_.written, undefined=jinja2.StrictUndefined, loader=jinja2.ChoiceLoader(loaders),
     )  # fmt: skip
+
+
+@cache
+def _default_template(format_: Format, name: str) -> jinja2.Template:
+    return _environment(format_).get_template(f"default/{name}")
+
+
+def fill(format_: Format, name: str, custom: Path | None = None, **values: object) -> str:
+    """Fills the default template of that name, or `custom`, which can extend `default/NAME`."""
     if custom is None:
-        return environment.get_template(f"default/{name}").render(values)
+        return _default_template(format_, name).render(values)
     try:
-        return environment.get_template(custom.name).render(values)
+        return _environment(format_, custom.parent).get_template(custom.name).render(values)
     except Exception as error:  # a template can raise anything
         frames = [
             frame for frame in traceback.extract_tb(error.__traceback__) if frame.filename == str(custom)

@@ -2,11 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+import fcntl
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from derive.syntax.source import InputError
+
+
+@contextmanager
+def _alone_in(folder: Path) -> Iterator[None]:
+    """Of two builds at once, the later one then replaces all the files of the earlier."""
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network drives have no locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)
 
 
 def publish(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
@@ -18,6 +33,7 @@ def publish(folder: Path, files: Mapping[str, bytes]) -> list[Path]:
         with TemporaryDirectory(prefix=".derive-", dir=folder) as staging:
             for name, content in files.items():
                 Path(staging, name).write_bytes(content)
-            return [Path(staging, name).replace(folder / name) for name in files]
+            with _alone_in(folder):
+                return [Path(staging, name).replace(folder / name) for name in files]
     except OSError as error:
         raise InputError(f"cannot write to {folder}: {error.strerror}") from None

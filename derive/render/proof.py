@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from derive.render import evidence
 from derive.render.catalogue import Place, place
-from derive.render.document import Inline, Nested, Paragraph, Reference, Step
+from derive.render.document import Inline, Math, Nested, Paragraph, Reference, Step
 from derive.render.english import English
 from derive.render.layout import Flow
 from derive.render.reasons import Citations, Facts, beside_a_line, in_a_sentence
@@ -20,7 +21,7 @@ from derive.syntax.printing.boxes import relation, row
 from derive.syntax.printing.linear import RELATIONS, Level
 from derive.syntax.walk import descendants
 
-_CONNECTIVES = ("We have", "Moreover,", "Next,", "Also,")
+_ADDING, _CONCLUDING = ("Next,", "Also,"), ("Hence", "Therefore")
 
 
 @dataclass
@@ -30,12 +31,16 @@ class ProofWriter:
     lines: dict[Place, LineReport]
     proved: bool  # whether every line holds, those without a report of their own too
     equation_numbers: Iterator[int]
+    detailed: bool  # whether each step says all that checking found
     cited: frozenset[str] = frozenset()  # the local facts that need a number
     lower_ends: dict[str, Formula] = field(default_factory=dict)  # of the enclosing fact's variables
+    hypotheses: frozenset[str] = frozenset()
+    behind: dict[str, list[str]] = field(default_factory=dict)  # the reasons of each hidden fact
 
     def write(self, result: script.Result, facts: Facts, flow: Flow) -> None:
         optimised = [node.fact for node in descendants(result) if isinstance(node, script.Optimize)]
         self.cited = frozenset(optimised).union(*(line.reasons for line in self.lines.values()))
+        self.hypotheses = frozenset(facts)
         goal = self.report(result.claim) if result.claim else None
         self.block(result.proof or (), facts, flow, goal, "the claim")
 
@@ -46,25 +51,68 @@ class ProofWriter:
         self, items: Sequence[script.ProofItem], outer: Facts, flow: Flow, goal: LineReport | None, name: str
     ) -> None:
         facts = dict(outer)
-        last: script.ProofItem | None = None
+        shown: list[script.ProofItem] = []
         for position, item in enumerate(items):
             if isinstance(item, script.Hidden) and self.may_hide(item.step, items[position + 1 :]):
-                if isinstance(item.step, script.Have | script.Obtain) and item.step.name:
-                    facts[item.step.name] = ()
+                self.hide(item.step, facts)
                 continue
             item = item.step if isinstance(item, script.Hidden) else item
             if isinstance(item, script.Conclude):
                 self.conclude(self.report(item) or goal, item.reasons, facts, flow, name)
+            elif isinstance(item, script.Define):
+                self.define(items[:position], items[position:], flow)
             else:
+                if isinstance(item, script.Chain) or (isinstance(item, script.Have) and _is_bare(item)):
+                    self.lead_in(item, shown, not items[position + 1 :], facts, flow)
                 self.item(item, facts, flow)
-            last = item if isinstance(item, script.Step) else last
-        open_goal = goal is not None and goal.verdict != "proved"
+            shown += [] if isinstance(item, script.Notation) else [item]
+        last = next((item for item in reversed(shown) if isinstance(item, script.Step)), None)
         if isinstance(last, script.Conclude | script.Todo):
             return
-        if open_goal or not isinstance(last, script.Cases | script.Induction) and (goal or last is None):
-            ends_in_goal = isinstance(last, script.Chain) and not self.citations.telling(goal, (), facts)
-            if open_goal or not ends_in_goal:
-                self.conclude(goal, (), facts, flow, name)
+        if last is None or (goal and goal.verdict != "proved"):
+            self.conclude(goal, (), facts, flow, name)
+        elif goal and not isinstance(last, script.Cases | script.Induction):
+            self.finish(goal, last, facts, flow, name)
+
+    def finish(self, goal: LineReport, last: script.Step, facts: Facts, flow: Flow, name: str) -> None:
+        """Says which earlier facts the last step needs beside it, to give the goal."""
+        own = last.name if isinstance(last, script.Have | script.Obtain) else None
+        others = [n for n in goal.reasons if facts.get(n) and n not in self.hypotheses and n != own]
+        if others:
+            reasons = in_a_sentence(self.citations.printed(others[::-1], facts))
+            flow.say(("Together with ", *reasons, f", this proves {name}."))
+        elif not isinstance(last, script.Chain):
+            flow.say((f"This proves {name}.",))
+
+    def hide(self, step: script.Step, facts: dict[str, Inline]) -> None:
+        if isinstance(step, script.Have | script.Obtain) and step.name:
+            self.behind[step.name] = (
+                self.reasons(self.report(step), step.reasons, facts) if step.reasons else []
+            )
+            facts[step.name] = ()
+
+    def reasons(
+        self,
+        line: LineReport | None,
+        written: Sequence[script.Reason],
+        facts: Facts,
+        nearby: Sequence[script.Reason] = (),
+    ) -> list[str]:
+        """A reader cannot look up a hidden fact, so its own reasons stand in for it."""
+        hidden = [r.name for r in written if line and r.name in line.reasons and facts.get(r.name) == ()]
+        inherited = [name for fact in hidden for name in self.behind.get(fact, ())]
+        return list(dict.fromkeys([*inherited, *self.citations.telling(line, written, facts, nearby)]))
+
+    def define(
+        self, before: Sequence[script.ProofItem], rest: Sequence[script.ProofItem], flow: Flow
+    ) -> None:
+        """The first of a run of definitions writes them all."""
+        earlier = [item for item in before if not isinstance(item, script.Notation)]
+        if not earlier or not isinstance(earlier[-1], script.Define):
+            run = takewhile(lambda item: isinstance(item, script.Define | script.Notation), rest)
+            write_definitions(
+                "Define", [item for item in run if isinstance(item, script.Define)], self.english, flow
+            )
 
     def may_hide(self, step: script.Step, later: Sequence[script.ProofItem]) -> bool:
         """What is not proved is shown whatever its author asked, and so is the choice of a name in use."""
@@ -80,10 +128,7 @@ class ProofWriter:
         match item:
             case script.Text():
                 flow.prose(self.english.prose(item))
-            case script.Define():
-                write_definitions("Define", [item], self.english, flow)
             case script.Chain():
-                self.lead_in(flow)
                 self.chain(item, facts, flow, Step(()))
             case script.Have():
                 self.have(item, facts, flow)
@@ -102,26 +147,45 @@ class ProofWriter:
                         if case.condition
                         else ("Otherwise.",)
                     )
-                    self.nested(heading, case.proof, facts, flow, self.report(case), "this")
+                    self.nested(heading, case.proof, facts, flow, self.report(case), "the case")
             case script.Induction():
                 self.induction(item, facts, flow)
             case script.Todo():
                 flow.blocks.append(Paragraph(("The rest of this argument is missing.",), "To do"))
 
-    def lead_in(self, flow: Flow) -> None:
+    def lead_in(
+        self, step: script.Step, before: Sequence[script.ProofItem], is_last: bool, facts: Facts, flow: Flow
+    ) -> None:
         """A word before a display that no prose leads up to."""
-        if not flow.after_prose:
-            position = len(flow.blocks) // 2
-            flow.say((_CONNECTIVES[position and 1 + (position - 1) % (len(_CONNECTIVES) - 1)],))
+        if flow.after_prose:
+            return
+        steps = sum(isinstance(item, script.Step) for item in before)
+        cited = {node.name for node in descendants(step) if isinstance(node, script.Reason)}
+        if before and isinstance(before[-1], script.Define):
+            flow.say(("Then",))
+        elif steps:
+            follows = any(facts.get(name) for name in cited - self.hypotheses)
+            words = _CONCLUDING if follows else ("Finally,",) if is_last else _ADDING
+            flow.say((words[(steps - 1) % len(words)],))
+        else:
+            flow.say(("We have",))
 
-    def step(self, line: LineReport | None, written: Sequence[script.Reason], facts: Facts) -> Step:
-        reasons = self.citations.printed(line, written, facts)
+    def step(
+        self,
+        line: LineReport | None,
+        written: Sequence[script.Reason],
+        facts: Facts,
+        nearby: Sequence[script.Reason] = (),
+    ) -> Step:
+        reasons = self.citations.printed(self.reasons(line, written, facts, nearby), facts)
         method = (line.method,) if line and line.method and line.verdict == "proved" else ()
         return Step(
             lines=(),
             reason=beside_a_line(reasons) or method,
             mark="" if line is None and self.proved else evidence.mark_of(line),
-            details=evidence.details(line, self.citations.every(line, facts), self.english),
+            details=evidence.details(line, self.citations.every(line, facts), self.english)
+            if self.detailed
+            else (),
             fault=evidence.fault(line, self.english),
         )
 
@@ -146,7 +210,8 @@ class ProofWriter:
         setter = self.english.display
         sides = [chain.first, *(link.right for link in chain.links)]
         first, *rest = (setter.box(side, Level.SUM) for side in sides)
-        steps = [self.step(self.report(link), link.reasons, facts) for link in chain.links]
+        nearby = [reason for link in chain.links for reason in link.reasons]
+        steps = [self.step(self.report(link), link.reasons, facts, nearby) for link in chain.links]
         if whole.mark and not any(step.mark for step in steps):
             steps[-1] = replace(steps[-1], mark=whole.mark, fault=whole.fault)
         steps[-1] = replace(steps[-1], tag=whole.tag, anchor=whole.anchor)
@@ -163,7 +228,8 @@ class ProofWriter:
             opening = ("We show that if " if have.proof else "If ", *condition, ", then")
         else:
             opening = ("We show that",) if have.proof else ()
-        flow.say(opening) if opening else self.lead_in(flow)
+        if opening:
+            flow.say(opening)
         if have.chain:
             whole = Step((), mark=evidence.mark_of(line), fault=evidence.fault(line, self.english))
             self.chain(have.chain, before, flow, self.numbered(have.name, whole if line else Step(()), facts))
@@ -171,7 +237,7 @@ class ProofWriter:
             mark = Step((), mark=evidence.mark_of(line) if line else "")
             self.formula(have.formula, self.numbered(have.name, mark, facts), flow)
             inner = replace(self, lower_ends=_lower_ends(have))
-            inner.nested(("Proof.",), have.proof, before, flow, line, "this")
+            inner.nested(("Proof.",), have.proof, before, flow, line, "the statement")
         elif have.formula:
             step = self.step(line, have.reasons, before)
             self.formula(have.formula, self.numbered(have.name, step, facts), flow)
@@ -199,7 +265,7 @@ class ProofWriter:
             start, above = (self.english.math(Comparison((name, least), (sign,))) for sign in "=>")
         else:
             start, above = ("the least ", *variable), (*variable, " be above its least value")
-        self.nested(("Base case: ", *start, "."), induction.base, facts, flow, base, "this")
+        self.nested(("Base case: ", *start, "."), induction.base, facts, flow, base, "the base case")
         assumption = ("Let ", *above, ", and assume the statement for ", *before, ".")
         inside = {**facts, "previous": ("the induction hypothesis",)}
         self.nested(("Inductive step.",), induction.step, inside, flow, step, "the step", assumption)
@@ -216,6 +282,10 @@ class ProofWriter:
             flow.show([(setter.name(optimize.variable), replace(step, reason=()))])
             return
         is_limit = bool(line and line.choice_is_limit)
+        if is_limit and not step.mark and isinstance(choice, Name | Number):
+            limit = row(setter.name(optimize.variable), relation("→"), setter.box(choice))
+            flow.say(("In ", *bound, ", let ", Math(limit), "."))
+            return
         flow.say(("In ", *bound, ", let" if is_limit else ", choose"))
         value = row(relation("→" if is_limit else "="), setter.box(choice, Level.SUM))
         reason = ("the optimal choice",) if line and line.choice_is_optimal else ()
@@ -231,18 +301,18 @@ class ProofWriter:
             mark = evidence.mark_of(goal)
             flow.blocks.append(Paragraph((f"{subject} is not established ({mark}).",), "Warning"))
             flow.blocks += evidence.fault(goal, self.english)
-        elif reasons := self.citations.printed(goal, written, facts):
+        elif reasons := self.citations.printed(self.reasons(goal, written, facts), facts):
             flow.say((f"{subject} follows from ", *in_a_sentence(reasons), "."))
-        elif any(not isinstance(block, Paragraph) for block in flow.blocks):
+        elif flow.after_prose or any(not isinstance(block, Paragraph) for block in flow.blocks):
             flow.say((f"{subject} follows.",))
         else:
-            flow.say(
-                (
-                    f"{subject} follows by {goal.method}."
-                    if goal and goal.method
-                    else f"{subject} is immediate.",
-                )
-            )
+            how = f"follows by {goal.method}" if goal and goal.method else "is immediate"
+            flow.say((f"{subject} {how}.",))
+
+
+def _is_bare(have: script.Have) -> bool:
+    """Whether it has no words of its own to open with."""
+    return not (have.variables or have.condition or have.proof)
 
 
 def _lower_ends(have: script.Have) -> dict[str, Formula]:

@@ -12,7 +12,8 @@ from derive.render.english import listing
 from derive.report import LineReport
 from derive.syntax.proofs import Reason
 
-MOST_FOUND_REASONS = 3
+MOST_FOUND_REASONS = 2
+_VERB = re.compile(r"\b(is|are|has|have)\b")
 
 Facts = Mapping[str, Inline]  # how each hypothesis and local fact is called; nothing, if it is not shown
 
@@ -24,20 +25,24 @@ class Citations:
     catalogue: Catalogue
     named: dict[str, Known] = field(default_factory=dict)
 
-    def telling(self, line: LineReport | None, written: Sequence[Reason], facts: Facts) -> list[str]:
-        """Those of the author's reasons that the proof used, or else the found ones that are not routine."""
+    def telling(
+        self, line: LineReport | None, written: Sequence[Reason], facts: Facts, nearby: Sequence[Reason] = ()
+    ) -> list[str]:
+        """Those of the author's reasons that the proof used, or else the found ones that are not routine.
+
+        What the author cites on a `nearby` line belongs there, even if this one touched it too.
+        """
         if line is None:
             return []
         used = [name for name in dict.fromkeys(line.reasons) if self.call(name, facts)]
-        chosen = [name for reason in written for name in used if f".{name}".endswith(f".{reason.name}")]
-        if chosen:
-            return list(dict.fromkeys(chosen))
-        found = [name for name in used if name in facts or not self.catalogue.results[name].is_routine]
-        return found[:MOST_FOUND_REASONS] or ([] if line.method else used[:1])
+        if chosen := _among(used, written):
+            return chosen
+        used = [name for name in used if name not in _among(used, nearby)]
+        found = [name for name in used if name in facts or not self._result(name).is_routine]
+        return found[:MOST_FOUND_REASONS]
 
-    def printed(self, line: LineReport | None, written: Sequence[Reason], facts: Facts) -> list[Inline]:
-        names = self.telling(line, written, facts)
-        self.named |= {name: self.catalogue.results[name] for name in names if name not in facts}
+    def printed(self, names: Sequence[str], facts: Facts) -> list[Inline]:
+        self.named |= {name: self._result(name) for name in names if name not in facts}
         return [self.call(name, facts) for name in names]
 
     def every(self, line: LineReport | None, facts: Facts) -> list[Inline]:
@@ -46,23 +51,44 @@ class Citations:
     def call(self, name: str, facts: Facts) -> Inline:
         if name in facts:
             return facts[name]
-        known = self.catalogue.results.get(name)
-        return (Reference(known.citation, known.anchor),) if known else ()
+        if name not in self.catalogue.results:
+            return ()
+        known = self._result(name)
+        return (Reference(known.citation, known.anchor),)
+
+    def _result(self, name: str) -> Known:
+        """One that the sheet presents goes by its label there."""
+        return self.catalogue.presented.get(name) or self.catalogue.results[name]
+
+
+def _among(names: Sequence[str], written: Sequence[Reason]) -> list[str]:
+    found = (name for reason in written for name in names if f".{name}".endswith(f".{reason.name}"))
+    return list(dict.fromkeys(found))
+
+
+def _is_title(reason: Inline) -> bool:
+    return isinstance(reason[0], Reference) and not reason[0].text.startswith("(")
 
 
 def beside_a_line(reasons: Sequence[Inline]) -> Inline:
-    """A title stands alone. A number needs "by", or it would look like the line's own."""
-    if not reasons:
-        return ()
-    first = reasons[0][0]
-    is_title = isinstance(first, Reference) and not first.text.startswith("(")
-    return (*(() if is_title else ("by ",)), *listing(reasons, ", "))
+    """A title stands alone. A number needs a word before it, or it would look like the line's own."""
+    titles = [reason for reason in reasons if _is_title(reason)]
+    numbers = listing([reason for reason in reasons if not _is_title(reason)], ", ")
+    if not titles:
+        return ("by ", *numbers) if numbers else ()
+    results = listing([titles[0], *map(_lowered, titles[1:])])
+    return (*results, ", with ", *numbers) if numbers else results
 
 
 def in_a_sentence(reasons: Sequence[Inline]) -> Inline:
-    def lowered(reference: Reference) -> Reference:
-        return replace(
-            reference, text=re.sub("^(The|An?) ", lambda article: article[0].lower(), reference.text)
-        )
+    return listing(list(map(_lowered, reasons)))
 
-    return tuple(lowered(run) if isinstance(run, Reference) else run for run in listing(reasons))
+
+def _lowered(reason: Inline) -> Inline:
+    """A title without its capital, or in quotes if it is a sentence."""
+    match reason:
+        case (Reference(text) as reference,) if _VERB.search(text):
+            return ("“", reference, "”")
+        case (Reference(text) as reference,):
+            return (replace(reference, text=re.sub("^(The|An?) ", lambda word: word[0].lower(), text)),)
+    return reason

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from derive.syntax import formulas as tree
@@ -18,7 +19,10 @@ _OF_THE_LAW = frozenset(
 
 def introduced(roots: Iterable[tree.Node]) -> list[str]:
     """The names that are declared, drawn or defined under these nodes."""
-    nodes = [node for root in roots for node in descendants(root)]
+    return _introduced_by([node for root in roots for node in descendants(root)])
+
+
+def _introduced_by(nodes: Sequence[tree.Node]) -> list[str]:
     fixed = [variable for node in nodes if isinstance(node, Have | Obtain) for variable in node.variables]
     return [node.name for node in nodes if isinstance(node, Declaration | Define | Draw)] + [
         v.name for v in fixed
@@ -41,7 +45,15 @@ def scope_of(roots: Sequence[tree.Node], notations: Iterable[Notation]) -> Scope
     }
     families = [node.name for node in nodes if isinstance(node, Declaration | Define) and _is_family(node)]
     looks = {notation.name: notation.look for notation in [*notations, *own]}
-    return Scope(choose_looks(nodes, introduced(roots) + bound, families, looks), frozenset(functions))
+    names = _introduced_by(nodes) + bound
+    return Scope(choose_looks(nodes, names, families, looks), frozenset(functions), _ranges(nodes, names))
+
+
+def _ranges(nodes: Sequence[tree.Node], names: list[str]) -> dict[str, tree.Range]:
+    """Of the families whose name means nothing else in the scope."""
+    families = [node for node in nodes if isinstance(node, Declaration) and len(node.ranges) == 1]
+    alike = Counter((family.name, family.ranges[0]) for family in families)
+    return {name: indices for (name, indices), count in alike.items() if count == names.count(name)}
 
 
 def _takes_arguments(node: tree.Node) -> bool:

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from derive.report import ResultReport
-from derive.syntax.proofs import ProofFile
+from derive.syntax.proofs import Define, Notation, ProofFile
 
 
 @dataclass(frozen=True)
@@ -16,3 +17,12 @@ class CheckedFile:
     module: str
     file: ProofFile
     reports: Sequence[ResultReport] = ()
+
+    @cached_property
+    def definitions(self) -> list[Define]:
+        """Those outside every result."""
+        return [item for item in self.file.items if isinstance(item, Define)]
+
+    @cached_property
+    def notations(self) -> list[Notation]:
+        return [item for item in self.file.items if isinstance(item, Notation)]

@@ -7,15 +7,16 @@ from dataclasses import dataclass, field, replace
 from itertools import count, groupby
 
 from derive.render.document import Inline, Item, Items, Reference, Step
-from derive.render.english import English, conjuncts, inline, is_wordy, punctuated, series
+from derive.render.english import English, conjuncts, inline, is_atomic, is_wordy, punctuated, series
 from derive.render.layout import Flow
 from derive.render.scopes import is_random
 from derive.syntax.formulas import Formula
-from derive.syntax.printing.boxes import Box, Phrase, atoms, height, row
+from derive.syntax.printing.boxes import Box, Choice, Phrase, atoms, height, row
 from derive.syntax.printing.lines import width
-from derive.syntax.proofs import Declaration, Define, Draw, Given, Let, Notation, Setting
+from derive.syntax.proofs import Declaration, Define, Draw, Given, Let, Notation, Setting, Text
 
-SHORT_FORMULA = 13.0  # in em; a longer one is displayed or listed
+SHORT_FORMULA = 13.0  # in em; a longer one is displayed
+_SHORT_CLAUSE = 24.0  # a longer hypothesis is listed
 
 
 @dataclass(frozen=True)
@@ -31,11 +32,18 @@ class Surroundings:
     hypothesis_numbers: Iterator[int] = field(default_factory=lambda: count(1))
 
 
-def write_setting(setting: Sequence[Setting], around: Surroundings, flow: Flow) -> Surroundings:
-    shown = [item for item in setting if not isinstance(item, Notation)]
+def write_setting(
+    setting: Sequence[Setting], prose: Sequence[Text], around: Surroundings, flow: Flow
+) -> Surroundings:
+    """Prose keeps its place among the lines of the setting."""
+    shown: list[Setting | Text] = [item for item in setting if not isinstance(item, Notation)]
+    shown = sorted([*shown, *prose], key=lambda item: item.span.line)
     for _, run in groupby(shown, lambda item: Let if isinstance(item, Draw) else type(item)):
         group = list(run)
-        if givens := [item for item in group if isinstance(item, Given)]:
+        if texts := [item for item in group if isinstance(item, Text)]:
+            for text in texts:
+                flow.prose(around.english.prose(text))
+        elif givens := [item for item in group if isinstance(item, Given)]:
             around = _assume(givens, around, flow)
         elif defines := [item for item in group if isinstance(item, Define)]:
             write_definitions("Define", defines, around.english, flow)
@@ -50,7 +58,7 @@ def write_setting(setting: Sequence[Setting], around: Surroundings, flow: Flow) 
     return replace(around, setting=(*around.setting, *setting))
 
 
-def _declared(item: Setting) -> Sequence[Declaration | Draw]:
+def _declared(item: Setting | Text) -> Sequence[Declaration | Draw]:
     return item.declarations if isinstance(item, Let) else [item] if isinstance(item, Draw) else []
 
 
@@ -62,51 +70,73 @@ def _is_short(box: Box) -> bool:
     return width(box) <= SHORT_FORMULA
 
 
+def _is_slight(small: Sequence[Box], large: Sequence[Box]) -> bool:
+    """Whether a display would show no more than the text does."""
+    return sum(map(width, small)) <= _SHORT_CLAUSE and max(map(height, large)) <= 1
+
+
 def _assume(givens: Sequence[Given], around: Surroundings, flow: Flow) -> Surroundings:
-    """Short hypotheses without a name go in the sentence. The others are listed, with a tag to cite."""
+    """Hypotheses without a name go in the sentence if they can. The others are listed, with a tag to cite."""
     english, facts = around.english, dict(around.facts)
     sentence: list[Inline] = []
-    items: list[Item] = []
+    listed: list[tuple[str | None, list[Box]]] = []
     for given in givens:
-        parts = [english.fact(part, english.text, around.random) for part in conjuncts(given.formula)]
-        simple = all(_is_short(part) and not isinstance(next(atoms(part)), Phrase) for part in parts)
-        if given.name is None and (simple or len(givens) == len(parts) == 1):
-            sentence += map(inline, parts)
-            continue
-        tag = f"(H{next(around.hypothesis_numbers)})"
-        anchor = f"{around.anchor}-{tag.strip('()')}"
-        wordless = not any(isinstance(atom, Phrase) for part in parts for atom in atoms(part))
-        separator = " and " if wordless else "; and "
-        items.append(
-            Item(tuple(run for part in parts for run in (separator, *inline(part)))[1:], tag, anchor)
-        )
+        parts = [(part, english.fact(part, english.text, around.random)) for part in conjuncts(given.formula)]
         if given.name:
-            facts[given.name] = (Reference(tag, anchor),)
-    if not items:
-        flow.say(("Assume that ", *series(sentence), "."))
-    else:
-        flow.say(("Assume that ", *series(sentence), ", and that") if sentence else ("Assume that",))
-        ends = [";"] * (len(items) - 1) + ["."]
-        ended = (replace(item, content=(*item.content, end)) for item, end in zip(items, ends, strict=True))
-        flow.blocks.append(Items(tuple(ended)))
+            listed.append((given.name, [box for _, box in parts]))
+            continue
+        for part, box in parts:
+            if is_atomic(part) and width(box) <= _SHORT_CLAUSE:
+                sentence.append(inline(box))
+            else:
+                listed.append((None, [box]))
+    opening = ("Assume that ", *series(sentence), ", and that") if sentence else ("Assume that",)
+    match listed:
+        case []:
+            flow.say(("Assume that ", *series(sentence), "."))
+        case [(None, [last])]:
+            flow.say((*opening, " ", *inline(last), "."))
+        case _:
+            flow.say(opening)
+            items = []
+            for position, (name, boxes) in enumerate(listed, 1):
+                tag = f"(H{next(around.hypothesis_numbers)})"
+                anchor = f"{around.anchor}-{tag.strip('()')}"
+                items.append(Item((*_together(boxes), ";" if listed[position:] else "."), tag, anchor))
+                facts |= {name: (Reference(tag, anchor),)} if name else {}
+            flow.blocks.append(Items(tuple(items)))
     return replace(around, facts=facts)
+
+
+def _together(parts: Sequence[Box]) -> Inline:
+    wordless = not any(isinstance(atom, Phrase) for part in parts for atom in atoms(part))
+    return tuple(run for part in parts for run in (" and " if wordless else "; and ", *inline(part)))[1:]
 
 
 def write_definitions(opening: str, defines: Sequence[Define], english: English, flow: Flow) -> None:
     small = [english.definition(define, english.text) for define in defines]
-    if all(map(_is_short, small)):
+    large = [english.definition(define, english.display) for define in defines]
+    has_cases = any(isinstance(atom, Choice) for box in small for atom in atoms(box))
+    if (
+        not has_cases
+        and sum(map(width, small)) <= _SHORT_CLAUSE
+        and (all(map(_is_short, small)) or _is_slight(small, large))
+    ):
         flow.say((f"{opening} ", *series(list(map(inline, small))), "."))
     else:
         flow.say((opening,))
-        _show_all([english.definition(define, english.display) for define in defines], flow)
+        _show_all(large, flow)
 
 
 def write_claim(opening: str, parts: Sequence[Formula], around: Surroundings, flow: Flow) -> None:
     english = around.english
     small = [english.fact(part, english.text, around.random) for part in parts]
     large = [english.fact(part, english.display, around.random) for part in parts]
-    is_slight = sum(map(width, small)) <= SHORT_FORMULA and max(map(height, large)) <= 1
-    if is_slight or (len(parts) == 1 and is_wordy(small[0])):
+    is_brief = sum(map(width, small)) <= SHORT_FORMULA and _is_slight(small, large)
+    ends_in_words = (
+        is_wordy(small[-1]) and all(map(is_atomic, parts[:-1])) and all(map(_is_short, small[:-1]))
+    )
+    if is_brief or ends_in_words:
         flow.say((f"{opening} ", *series(list(map(inline, small))), "."))
     else:
         flow.say((opening,))

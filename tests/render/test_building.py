@@ -3,14 +3,15 @@
 import re
 import shutil
 import subprocess
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Thread
 
 import made_up
 import pytest
 
 from derive.render import build, engines
 from derive.render.build import build_sheet
+from derive.render.outputs import publish
 from derive.syntax.source import InputError
 
 needs_tex = pytest.mark.skipif(not engines.has_tex(), reason="pdflatex is not installed")
@@ -124,11 +125,22 @@ def test_a_failure_leaves_the_last_output_untouched(failure, tmp_path, monkeypat
     assert contents(tmp_path) == before
 
 
-def test_two_builds_at_once_leave_whole_files(tmp_path):
-    with ThreadPoolExecutor() as pool:
-        list(pool.map(lambda _: built(SMALL, tmp_path / "both"), range(2)))
-    built(SMALL, tmp_path / "alone")
-    assert contents(tmp_path / "both") == contents(tmp_path / "alone")
+def test_two_builds_at_once_do_not_mix_their_files(tmp_path, monkeypatch):
+    """The first stops after one file for as long as the second would need, were it not kept waiting."""
+    rename, second = Path.replace, []
+
+    def interrupted(path, target):
+        renamed = rename(path, target)
+        if not second:
+            second.append(Thread(target=publish, args=(tmp_path, {"a": b"second", "b": b"second"})))
+            second[0].start()
+            second[0].join(0.5)
+        return renamed
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    publish(tmp_path, {"a": b"first", "b": b"first"})
+    second[0].join()
+    assert contents(tmp_path) == {"a": b"second", "b": b"second"}
 
 
 def test_without_tex_typst_makes_the_pdf(tmp_path, monkeypatch):

@@ -60,7 +60,7 @@ def test_both_documents_say(phrase, solutions, handout):
     "phrase",
     [
         "We show that f(z) is sub-Gaussian",
-        "Hoeffding's lemma, (H1)",
+        "Hoeffding's lemma, with (H1)",
         "Exercise 1.1 (3)",
         "by the induction hypothesis",
         "The claim follows from (2) and (1).",
@@ -89,7 +89,7 @@ def test_of_the_reasons_found_only_results_with_a_name_are_printed():
     first, second, _ = made.reports[0].lines
     first.reasons = ["lib.resampling", "lib.monotone"]
     second.reasons = ["lib.resampling", "lib.markov", "lib.monotone"]
-    assert "x=x algebra Moreover, x<x+1 Markov's inequality The claim" in words(made)
+    assert "x=x algebra Finally, x<x+1 Markov's inequality This proves the claim" in words(made)
 
 
 def test_a_restated_result_shows_its_setting_definitions_and_proof(solutions):
@@ -165,16 +165,18 @@ def test_a_choice_is_called_optimal_only_if_that_was_proved():
     [
         ("~2.71828", "a≈2.71828"),
         ("(0, 1/2)", "a=(0,1/2)"),
-        ("1 -> 0, 2 -> 5", "a maps 1↦0, 2↦5"),
+        ("1 -> 0, 2 -> 5", "a1=0, a2=5,"),
+        ("1 -> 0, others -> 2", "a1=0, every other entry of a is 2,"),
+        ("interval(0, 1)", "a=(0,1)"),
         ("{1, 2}", "a={1,2}"),
-        ("false", "a is false"),
-        ("z1 with probability 1", "a is z1 with probability 1"),
+        ("false", "a fails"),
+        ("z1 with probability 1", "a gives z1 with probability 1"),
     ],
 )
 def test_the_values_of_a_counterexample(value, wording):
     made = made_up.sheet("false it\n  let a: real\n  claim a = 0\n")
     made.reports[0].counterexample = Counterexample({"a": value}, [{"probability": "1", "X": "3"}])
-    assert f"Suppose that {wording} and that with probability 1, X=3." in words(made)
+    assert f"Suppose that {wording} and X=3 with probability 1." in words(made)
 
 
 def test_a_result_without_a_report_is_marked():
@@ -188,3 +190,96 @@ def test_a_name_keeps_one_look_in_all_the_parts_of_an_exercise():
         "exercise two\n  let Rh: real\n  notation Rh = R\npart a\n  let R: real\n  claim R = Rh\nproof\nqed\n"
     )
     assert "Let Rh be a real number" in words(text)
+
+
+def denied(setting, claim, model):
+    made = made_up.sheet(theorem(setting, claim).replace("theorem", "false").removesuffix("proof\nqed\n"))
+    made.reports[0].counterexample = model
+    return words(made)
+
+
+@pytest.mark.parametrize(
+    ("claim", "sides", "wording"),
+    [
+        ("a <= 1", [("a", "2"), ("1", "1")], "Then the left side is 2 and the right side is 1."),
+        ("1 > a", [("a", "~2.5"), ("1", "1")], "the left side is 1 and the right side is about 2.5."),
+        ("u = v", [("u[1]", "0"), ("v[1]", "1")], "Then u1=0 and v1=1."),
+        ("any(c < a for c in nat)", [("any(t < a for t in nat)", "false")], "Then there is no such c."),
+        ("integer(a)", [("integer(a)", "false")], "the hypotheses hold, and the conclusion does not."),
+    ],
+)
+def test_a_counterexample_speaks_of_the_claim_as_written(claim, sides, wording):
+    assert wording in denied("let a: real; let u, v: vector", claim, Counterexample({"a": "2"}, sides=sides))
+
+
+def test_a_table_of_two_arguments_gives_an_equation_for_each_entry():
+    model = Counterexample({"l": "f1 -> (z1 -> 3/4, z2 -> 0)"})
+    page = denied("let F, Z: set; let l: F, Z -> real", "0 = 1", model)
+    assert "Suppose that l(f1,z1)=3/4 and l(f1,z2)=0." in page
+
+
+@pytest.mark.parametrize(("side", "lead"), [("X", "In the first row, the left"), ("E[X]", "Then the left")])
+def test_a_claim_that_fails_at_an_outcome_names_the_row(side, lead):
+    model = Counterexample({}, made_up.MODEL.outcomes, [(side, "1"), ("-1", "-1")])
+    assert lead in denied("let X: random", f"{side} <= -1", model)
+
+
+@pytest.mark.parametrize(
+    ("keyword", "subtitle"),
+    [("exercise", "with solutions"), ("theorem", "with proofs"), ("false", "with counterexamples")],
+)
+def test_the_subtitle_says_what_follows_the_statements(keyword, subtitle):
+    catalogue = made_up.catalogue(f"{keyword} it\n  claim 0 = 1\n" + "proof\nqed\n" * (keyword != "false"))
+    assert [compose(catalogue, solutions=flag).subtitle for flag in (True, False)] == [subtitle, ""]
+
+
+def test_prose_keeps_its_place_in_a_statement():
+    page = words(theorem("text First.; let m: real; define M = m + 1; text So `M` is larger."))
+    assert "First. Let m be a real number. Define M=m+1. So M is larger." in page
+
+
+def test_a_result_that_the_sheet_restates_goes_by_its_label_and_is_not_quoted():
+    page = words("exercise first\n  restates markov\n" + theorem("let x: real", proof="  x = x by markov\n"))
+    assert "x=x Exercise 1" in page and "Markov's inequality." not in page
+
+
+def test_a_label_with_a_word_in_it_leaves_the_naming_to_the_title():
+    first = 'theorem first "The main tool"\n  number tool\n  claim 0 = 0\nproof\nqed\n'
+    page = words(first + theorem("let x: real", proof="  x = x by first\n"))
+    assert "Theorem The main tool" in page and "x=x The main tool" in page
+
+
+def test_a_hidden_fact_passes_its_reasons_on():
+    proof = "  hidden have h: x < x + 7 by markov\n  x = x by h\n"
+    assert "x=x Markov's inequality" in words(theorem("let x: real", proof=proof))
+
+
+def test_a_found_reason_that_the_chain_cites_elsewhere_is_not_repeated():
+    made = made_up.sheet(theorem("let x: real", proof="  x\n    = x + 0\n    <= x + 1 by markov\n"))
+    made.reports[0].lines[0].reasons = ["lib.markov"]
+    assert "=x+0 algebra" in words(made) and "x+1 Markov's inequality" in words(made)
+
+
+def test_the_end_of_a_proof_names_earlier_facts_and_no_hypothesis():
+    made = made_up.sheet(theorem("let x: real; given p: x > 0", proof="  have a: x = x\n  x <= x\n"))
+    made.reports[0].lines[-1].reasons = ["a", "p"]
+    assert "Together with (1), this proves the claim." in words(made)
+
+
+def test_a_definition_is_recalled_once_in_an_exercise():
+    parts = "".join(f"part {name}\n  claim excess(X, 1) >= 0\nproof\nqed\n" for name in "ab")
+    assert words("exercise two\n  let X: random\n" + parts).count("Recallthedefinition") == 1
+
+
+@pytest.mark.parametrize(
+    ("claim", "wording"),
+    [
+        ("has_integral(exp(-x^2) for x in -oo..oo)", "dx exists"),
+        ("independent(X)", "X1,…,Xn are independent"),
+        ("independent(X[i] for i in 2..n)", "X2,…,Xn are independent"),
+        ("eventually(x > 0, x, 0, right)", "x>0 eventually as x→0 from the right"),
+        ("all(norm(u) >= 0 for u in vector)", "for all u∈𝕍"),
+    ],
+)
+def test_built_in_notions_are_put_into_words(claim, wording):
+    assert wording in words(theorem("let n: nat; let X[1..n]: random", claim))

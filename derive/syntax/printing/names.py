@@ -42,6 +42,7 @@ CONSTANTS: dict[str, Box] = {
     "int": Letter("Z", "blackboard"),
     "nat": Letter("N", "blackboard"),
 }
+VECTORS = Letter("V", "blackboard")
 PRIME = Glyph("\N{PRIME}")
 STAR = Glyph("\N{ASTERISK OPERATOR}")
 
@@ -52,6 +53,7 @@ class Scope:
 
     looks: Mapping[str, Box] = field(default_factory=dict)
     functions: frozenset[str] = frozenset()  # the user's names that can stand before arguments
+    ranges: Mapping[str, tree.Range] = field(default_factory=dict)  # the indices of each family
 
 
 def spelled(name: str) -> Box:

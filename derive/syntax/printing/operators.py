@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from derive.syntax import formulas as tree
@@ -25,6 +26,7 @@ from derive.syntax.printing.boxes import (
     row,
 )
 from derive.syntax.printing.linear import MINUS, Level, Piece
+from derive.syntax.printing.names import Scope
 
 if TYPE_CHECKING:
     from derive.syntax.printing.typeset import Typesetter
@@ -68,6 +70,7 @@ WORDINGS = {
     ("almost_surely", 1): "{0} almost surely",
     ("surely", 1): "{0} at every outcome",
 }
+_EXISTING = {"has_integral": "integral", "converges": "limit"}
 
 
 def built_in(setter: Typesetter, call: tree.Call) -> Piece | None:
@@ -77,13 +80,30 @@ def built_in(setter: Typesetter, call: tree.Call) -> Piece | None:
     name, arguments, clauses = call.function.name, call.arguments, call.clauses
     if setter.scope and name in setter.scope.functions:
         return None
+    if name == "independent" and (members := _family(setter, call)):
+        return Piece(row(members, Phrase(" are independent")), Level.NOT)
     if setter.scope and (name, len(arguments)) in WORDINGS:
         return _worded(setter, WORDINGS[name, len(arguments)], call)
+    if setter.scope and name in _EXISTING:
+        value = replace(call, function=tree.Name(_EXISTING[name]))
+        return Piece(row(setter.box(value), Phrase(" exists")), Level.NOT)
     if name == "P":
         return setter.applied(setter.under(Letter("P", "blackboard"), clauses), arguments)
     if not clauses:
         return _function(setter, name, arguments)
     return _binder(setter, name, arguments[0], clauses) if len(arguments) == 1 else None
+
+
+def _family(setter: Typesetter, call: tree.Call) -> Box | None:
+    """`X_1, ..., X_n`, if that is all that the call is about."""
+    match setter.scope, call.arguments, call.clauses:
+        case Scope(ranges=ranges), (tree.Name(name) as family,), () if name in ranges:
+            return setter.members(family, [ranges[name]])
+        case Scope(), (tree.Index(tree.Name() as family, (tree.Name(index),)),), (
+            tree.Clause(variable, tree.Range() as indices, False, None),
+        ) if index == variable:
+            return setter.members(family, [indices])
+    return None
 
 
 def _function(setter: Typesetter, name: str, arguments: tuple[tree.Formula, ...]) -> Piece | None:
@@ -92,6 +112,8 @@ def _function(setter: Typesetter, name: str, arguments: tuple[tree.Formula, ...]
     match name, arguments:
         case "card", (members,) if setter.scope:
             return Piece(setter.fence("|", setter.box(members), "|"))
+        case "interval", (_, _) if setter.scope:
+            return Piece(setter.fence("(", setter.listed(arguments), ")"))
         case "sqrt", (body,):
             return Piece(Root(setter.bare(body)), Level.POWER)
         case "factorial", (body,):
@@ -104,6 +126,12 @@ def _function(setter: Typesetter, name: str, arguments: tuple[tree.Formula, ...]
             head = Fraction(Word("d"), row(Word("d"), setter.name(variable)))
             return Piece(
                 row(head, setter.fence("(", setter.bare(body), ")")), Level.FRACTION, open_ended=True
+            )
+        case "eventually", (body, tree.Name(variable), point, *side) if setter.scope:
+            approach = row(setter.name(variable), relation("→"), setter.box(point, Level.SUM))
+            way = [Phrase(f" from the {word.name}") for word in side if isinstance(word, tree.Name)]
+            return Piece(
+                row(setter.box(body, Level.NOT), Phrase(" eventually as "), approach, *way), Level.BINDER
             )
         case "limit", (body, tree.Name(variable), point):
             return _limit(setter, body, variable, setter.script.box(point, Level.SUM))
@@ -142,7 +170,7 @@ def _binder(
             measure = row(Gap(), Word("d"), setter.name(variable))
             return Piece(row(sign, integrand, measure), Level.FRACTION, open_ended=True)
         case "limit", (tree.Clause(variable, tree.Range(_, tree.Name("oo")), False, None),):
-            members = row(setter.name(variable), relation("∈"), setter.script.box(clauses[0].domain))
+            members = row(setter.name(variable), relation("∈"), setter.name("nat"))
             if setter.scope:
                 return _limit(setter, body, variable, row(Glyph("∞"), COMMA, members))
     return None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from enum import IntEnum
@@ -33,7 +34,7 @@ from derive.syntax.printing.boxes import (
 )
 from derive.syntax.printing.linear import MINUS, Level, Piece, Printer
 from derive.syntax.printing.lines import width
-from derive.syntax.printing.names import PRIME, Scope, spelled
+from derive.syntax.printing.names import PRIME, VECTORS, Scope, spelled
 
 WIDEST_FRACTION = 26.0  # in em; a wider one is written with a slash, where a line can break
 LONGEST_DECIMAL = 60
@@ -84,7 +85,9 @@ class Typesetter(Printer):
         return Piece(row(Digits(digits), Glyph("\N{MULTIPLICATION SIGN}", "operator"), power), Level.PRODUCT)
 
     def name(self, name: str) -> Box:
-        return self.scope.looks.get(name, spelled(name)) if self.scope else spelled(name)
+        if self.scope is None:
+            return spelled(name)
+        return VECTORS if name == "vector" else self.scope.looks.get(name, spelled(name))
 
     def group(self, group: tree.Group) -> Piece:
         inner = self.piece(group.inner)
@@ -140,6 +143,8 @@ class Typesetter(Printer):
         before, after = nucleus(last_atom(first)), nucleus(next(atoms(second)))
         match before, after:
             case (_, Digits()) | (Digits() | Fraction(), Fraction(binomial=False)):
+                return dot
+            case Digits("1"), Letter():
                 return dot
             case _, Bracket("(") if self.takes_arguments(left):
                 return dot
@@ -215,6 +220,14 @@ class Typesetter(Printer):
         if self.scope and not high:
             low.append(self.inline.bare(successor(span.low)))
         return Piece(self.fence("{", joined([*low, Glyph("…"), *high]), "}"))
+
+    def members(self, family: tree.Name, ranges: Sequence[tree.Range]) -> Box:
+        """`X_1, ..., X_n`."""
+        first = self.box(tree.Index(family, tuple(ends.low for ends in ranges)))
+        highs = tuple(ends.high for ends in ranges)
+        if highs == (tree.Name("oo"),):
+            return joined([first, self.box(tree.Index(family, (successor(ranges[0].low),))), Glyph("…")])
+        return joined([first, Glyph("…"), self.box(tree.Index(family, highs))])
 
     def clause(self, clause: tree.Clause) -> Box:
         return self.restricted(self.membership(clause), clause)

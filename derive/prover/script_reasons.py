@@ -1,0 +1,96 @@
+"""Picks, from all that the proof of a line used, what a reader should be told."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.library import Library
+from derive.prover.shapes import BINDERS, is_comparison, margin, operators
+from derive.terms.build import conjuncts
+from derive.terms.term import Term
+
+# What makes other terms defined. A proof draws on these in passing, whatever its line is about.
+_ENABLING = frozenset({"subgaussian", "integrable", "bounded_above", "finite", "converges", "differentiable"})
+
+# The routine results that give a line its method, the most telling first, with an operator that it must have.
+_FOR_EQUATIONS = (
+    ("sum_one_apart", "sum", "only one term differs"),
+    ("sum_shift", "sum", "telescoping"),
+    ("sum_last", "sum", "splitting off a term"),
+    ("sum_first", "sum", "splitting off a term"),
+    ("indicator_not", "ite", "complements"),
+    ("range_count", "sum", "algebra"),
+    ("expectation_scaled_sum", "E", "linearity"),
+    ("expectation_linear", "E", "linearity"),
+    ("sum_linear", "sum", "linearity"),
+)
+_FOR_BOUNDS = (
+    ("term_le_sum", "sum", "no term exceeds the sum"),
+    ("supremum_bounds", "sup", "no term exceeds the supremum"),
+)
+_CALCULUS = {"deriv": "differentiation", "integral": "integration", "limit": "taking the limit"}
+
+
+@dataclass(frozen=True)
+class Usage:
+    line: Term  # total
+    proof: Theorem
+    facts: Mapping[str, Term]  # the hypotheses and earlier lines that have names
+
+    @property
+    def results(self) -> list[str]:
+        return sorted({name for name, _ in self.proof.cites})
+
+    def includes(self, name: str) -> bool:
+        if name in self.facts:
+            return not self.proof.hypotheses.isdisjoint(conjuncts(self.facts[name]))
+        return name in self.results
+
+    @property
+    def stated_facts(self) -> list[str]:
+        """Those used for what they say, their last conjunct, and not for being defined. Latest first."""
+        facts = reversed([*self.facts.items()])
+        return [name for name, fact in facts if [*conjuncts(fact)][-1] in self.proof.hypotheses]
+
+    def telling(self, library: Library) -> Iterator[str]:
+        """The facts that bear on the line, and then the results that are not routine."""
+        yield from (name for name in self.stated_facts if self._bears_on_line(self.facts[name]))
+        for name in self.results:
+            lemma = library.get(name)
+            if lemma and lemma.automatic is None and self._is_about(lemma.statement.claim):
+                yield name
+
+    def method(self, tactic: str) -> str:
+        """A few words for how the line was proved, or none. The prover's "algebra" includes much routine."""
+        normal = normalize(self.line)
+        left = operators(margin(normal) if is_comparison(normal) else normal) & (BINDERS | {"ite"})
+        if left.isdisjoint(BINDERS):
+            return tactic if tactic != "logic" else ""
+        if tactic not in ("algebra", "calculus"):
+            return tactic if tactic in ("monotonicity", "conditioning") else ""
+        if analytic := [words for operator, words in _CALCULUS.items() if operator in left]:
+            return analytic[0] if self.proof.cites else ""
+        table = _FOR_EQUATIONS if normal.op == "eq" else _FOR_BOUNDS
+        return next(
+            (words for name, over, words in table if over in left and self.includes(f"lib.{name}")), ""
+        )
+
+    def _is_about(self, formula: Term) -> bool:
+        return operators(formula) & (BINDERS | _ENABLING) <= operators(self.line)
+
+    def _bears_on_line(self, fact: Term) -> bool:
+        """A bound by a number, or one that an equation used, is likely to have given only a sign."""
+        said, wanted = _conclusion(fact), _conclusion(self.line)
+        if said.op in ("le", "lt") and (wanted.op == "eq" or any(side.op == "num" for side in said.args)):
+            return False
+        return self._is_about(said) and (said.op == "eq" or said.free <= self.line.free)
+
+
+def _conclusion(formula: Term) -> Term:
+    """What a fact says under its quantifiers and premises."""
+    while formula.op in ("all", "ae", "lam", "implies", "and"):
+        formula = formula.args[-1]
+    return formula
