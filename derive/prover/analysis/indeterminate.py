@@ -14,9 +14,9 @@ from derive.prover.analysis.sums import closed_form, is_elementary_sum
 from derive.prover.analysis.tools import continued, equal, use_proving, value_of
 from derive.prover.logic import arithmetic_law, cut, detach, rewrite
 from derive.prover.scalar.identities import log_of_product
-from derive.prover.shapes import Factors, is_polynomial, monomial, monomials, operators, separate
+from derive.prover.shapes import Factors, is_polynomial, monomial, monomials, operators, outer_atoms, separate
 from derive.prover.simplify import simplify
-from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, lt, mul, ne, neg, sub
+from derive.terms.build import ONE, ZERO, add, conj, div, eq, le, lt, mul, ne, neg, power, sub
 from derive.terms.term import Term, apply, num, op, var
 
 if TYPE_CHECKING:
@@ -103,7 +103,9 @@ def recast(limits: Limits, body: Term) -> Theorem | None:
             others = (other for other, _ in monomials(body)[0][1] if other is not atom)
             if any(limits.x in other.free for other in others) and (total := closed_form(limits.inner, atom)):
                 return rewrite(body, total)
-        elif atom.op == "pow" and limits.x in atom.args[1].free:
+        elif atom.op == "exp" and (merged := _merged(limits, body, atom)):
+            return merged
+        elif atom.op == "pow" and limits.x in atom.free and atom.args[1].op != "num":
             if equation := limits.inner.use("power_definition", x=atom.args[0], y=atom.args[1]):
                 return rewrite(body, equation)
         elif atom.op == "inv" and atom.args[0].op == "add" and "exp" in operators(atom):
@@ -115,6 +117,20 @@ def recast(limits: Limits, body: Term) -> Theorem | None:
                     equation = equal(limits.inner, atom, div(op("inv", rest.body), leading))
                     return equation and rewrite(body, equation)
     return None
+
+
+def _merged(limits: Limits, body: Term, exponential: Term) -> Theorem | None:
+    """Takes x^k into an exponential that is itself a power of x."""
+    log = op("log", limits.x)
+    ((coefficient, factors),) = monomials(body)
+    if log not in outer_atoms(exponential) or limits.x not in dict(factors):
+        return None
+    degree = dict(factors)[limits.x]
+    rest = monomial(coefficient, (factor for factor in factors if factor[0] is not limits.x))
+    scaled = eq(mul(_R, power(_V, degree)), mul(_R, power(_U, degree)))
+    law = arithmetic_law(eq(_U, _V), scaled, {_U: op("exp", log), _V: limits.x, _R: rest})
+    same = limits.inner.use("exp_log", x=limits.x)
+    return same and detach(law, limits.inner.quick, same)
 
 
 def _cost(factors: list[tuple[Term, int]] | Factors) -> int:

@@ -13,7 +13,8 @@ from derive.prover.analysis.sums import closed_form, integral_bounds, is_element
 from derive.prover.analysis.tools import by_facts, equal, thoroughly, value_of
 from derive.prover.context import Context
 from derive.prover.logic import arithmetic_law, assuming, by_logic, detach, normalized, restated
-from derive.prover.shapes import margin, monomials, operators, outer_atoms
+from derive.prover.premises import premises_for
+from derive.prover.shapes import margin, monomials, operators, outer_atoms, replace
 from derive.prover.simplify import simple_form, simplify
 from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, lt, mul, sub
 from derive.terms.sorts import REAL
@@ -115,13 +116,26 @@ def _step(ctx: Context, claim: Term, following: Term) -> Theorem | None:
     equation = simplify(ctx, normalize(sub(margin(following), margin(claim))))
     if equation and "sum" in operators(claim):
         change = value_of(equation)
-        proof = equal(ctx, change, ZERO) if claim.op == "eq" else None
+        proof = equal(ctx, change, ZERO) if claim.op == "eq" else _at_worst(ctx, le(ZERO, change))
         proof = proof or thoroughly(ctx).prove(eq(change, ZERO) if claim.op == "eq" else le(ZERO, change))
         if proof:
             return ctx.know(proof, equation).quick(implies(claim, following))
         if not any(atom.op == "sum" for _, factors in monomials(change) for atom, _ in factors):
             return None
     return _by_ratio(ctx, claim, following) or thoroughly(ctx).prove(implies(claim, following))
+
+
+def _at_worst(ctx: Context, goal: Term) -> Theorem | None:
+    """Proves the goal first with the new term of a sequence replaced by a bound that is given for it."""
+    terms = [atom for atom in outer_atoms(goal) if atom.op == "app"]
+    for premise in premises_for(ctx, goal) if len(terms) == 1 else ():
+        known = premise.conclusion.args[1] if premise.conclusion.op == "implies" else premise.conclusion
+        if known.op in ("le", "lt") and terms[0] in known.args:
+            limit = known.args[known.args[0] is terms[0]]
+            worst = limit.op != "num" and thoroughly(ctx).prove(replace(goal, terms[0], limit))
+            if worst and (theorem := ctx.know(worst).routine(goal)):
+                return theorem
+    return None
 
 
 def _by_ratio(ctx: Context, claim: Term, following: Term) -> Theorem | None:

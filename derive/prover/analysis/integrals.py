@@ -34,7 +34,7 @@ from derive.prover.analysis.tools import (
 from derive.prover.context import ROUTINE, Context
 from derive.prover.linearity import distribute
 from derive.prover.logic import chain, rewrite
-from derive.prover.shapes import is_comparison, margin, outer_atoms, separate
+from derive.prover.shapes import is_comparison, margin, monomials, outer_atoms, separate
 from derive.prover.simplify import simplify
 from derive.terms.build import (
     ONE,
@@ -44,6 +44,7 @@ from derive.terms.build import (
     le,
     lt,
     mul,
+    ne,
     neg,
     power,
     sub,
@@ -165,17 +166,23 @@ def _antiderivatives(inner: Context, x: Term, body: Term, known: Term) -> Iterat
     options = []
     for coefficient, part in separate(body, x):
         if power_and_exponential(part, x) is None:
-            powers = coefficients(part, x)
-            found = (
-                [div(mul(part, x), num(max(powers) + 1))]
-                if powers
-                else proposals.antiderivatives(inner, part, x)
-            )
+            raised = _raised_power(inner, part, x)
+            found = [raised] if raised else proposals.antiderivatives(inner, part, x)
             options.append([mul(coefficient, each) for each in found])
     for choice in islice(product(*options), _MAX_CHOICES):
         yield normalize(add(known, *choice))
     if len(options) > 1:
         yield from proposals.antiderivatives(inner, body, x)
+
+
+def _raised_power(inner: Context, part: Term, x: Term) -> Term | None:
+    """The antiderivative of a product of powers of x."""
+    exponent = [ONE]
+    for atom, degree in monomials(part)[0][1]:
+        if atom is not x and not (atom.op == "pow" and atom.args[0] is x and x not in atom.args[1].free):
+            return None
+        exponent.append(mul(num(degree), ONE if atom is x else atom.args[1]))
+    return div(mul(part, x), add(*exponent)) if inner.quick(ne(add(*exponent), ZERO)) else None
 
 
 def by_antiderivative(
