@@ -164,14 +164,15 @@ class _Problem:
         if len(separate(self.body, self.outcome)) > 3:
             return None
         known = self.known()[:_MAX_KNOWN]
-        sizes = [(ONE, op("abs", body)) for body in known]
-        coefficients = [c for body in known for c, _ in separate(body, self.outcome) if c.op != "num"]
-        still = [atom for atom in targets_of(*coefficients) if atom.op not in ("inv",)][:3]
-        for scale in dict.fromkeys((num(4), mul(num(4), add(ONE, *(power(c, 2) for c in still))))) if known else ():
-            majorant = mul(scale, add(ONE, *(size for _, size in sizes)))
-            pointwise = self.inner.quick(le(op("abs", self.body), majorant))
-            if pointwise and self.combination([(scale, ONE), *((scale, size) for _, size in sizes)]):
-                return self.dominated(majorant, pointwise)
+        for count in dict.fromkeys(min(count, len(known)) for count in (1, 2, _MAX_KNOWN) if known):
+            sizes = [op("abs", body) for body in known[:count]]
+            coefficients = [c for body in known[:count] for c, _ in separate(body, self.outcome) if c.op != "num"]
+            still = [atom for atom in targets_of(*coefficients) if atom.op != "inv"][:3]
+            for scale in dict.fromkeys((num(4), mul(num(4), add(ONE, *(power(c, 2) for c in still))))):
+                majorant = mul(scale, add(ONE, *sizes))
+                pointwise = self.inner.quick(le(op("abs", self.body), majorant))
+                if pointwise and self.combination([(scale, part) for part in (ONE, *sizes)]):
+                    return self.dominated(majorant, pointwise)
         return None
 
     def by_simplifying(self, goal: Term) -> Theorem | None:

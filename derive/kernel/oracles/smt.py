@@ -144,7 +144,7 @@ def _check(mode: Mode, effort: int) -> str:
     steps, command = effort * _STEPS, "(check-sat)"
     if mode == "polynomial":
         # nlsat can corrupt its heap when the resource limit stops it, so it is limited by conflicts first.
-        steps, command = 8 * steps, f"(check-sat-using (using-params qfnra-nlsat :max_conflicts {6 + 6 * effort}))"
+        steps, command = 12 * steps, f"(check-sat-using (using-params qfnra-nlsat :max_conflicts {20 + 10 * effort}))"
     timeout = 0 if mode == "linear" else _BACKSTOP + 10 * effort
     return f"(set-option :rlimit {steps})(set-option :timeout {timeout}){command}(set-option :rlimit 0)"
 
