@@ -1,5 +1,6 @@
 """Each scalar method on a step that needs it, and on a near miss that must stay open."""
 
+import re
 from functools import cache
 from pathlib import Path
 
@@ -53,6 +54,8 @@ TRUE = {
     "intervals": "exp(-x) <= 1 - x/2 given 0 <= x <= 1.59",
     "irrational ends": "x*cos(x) <= sin(x) given 0 <= x <= pi",
     "factors that change sign": "sin(x)^2 <= x^2",
+    "spare summands": "g^H <= c + 1/100 given 0 < g < 1 and 0 < c < 1 and H >= log(1/c)/(1 - g)",
+    "a gap too small to sample": "log(cosh(x)) > abs(x) - log(2)",
     "kinks": "abs(exp(x) - 1) <= 2*abs(x) given abs(x) <= 1",
     "a constant": "log(1 + exp(-500)) > 0",
     "only at integers": "2^n >= n + 1",
@@ -82,6 +85,13 @@ FALSE = [
 @pytest.mark.parametrize("method", TRUE)
 def test_proved(method):
     assert is_proved(TRUE[method])
+
+
+def test_the_examples_of_the_manual():
+    page = (FOLDER.parents[1] / "docs" / "inequalities.md").read_text("utf-8")
+    examples = re.findall(r"`([^`]+)` for `([^`]+)`", page) + re.findall(r'step "(.+)" --given "(.+)"', page)
+    assert len(examples) == 9
+    assert [claim for claim, given in examples if not is_proved(f"{claim} given {given}")] == []
 
 
 @pytest.mark.parametrize("step", FALSE)

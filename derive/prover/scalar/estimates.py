@@ -7,13 +7,13 @@ from collections.abc import Iterator
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.logic import assume, normalized
+from derive.prover.logic import assume, by_logic, normalized
 from derive.prover.scalar.expansion import expand
 from derive.prover.scalar.identities import claims
 from derive.prover.scalar.laws import A, B, C, D, below, by_law, positive
 from derive.prover.scalar.region import Region
 from derive.prover.scalar.weight import atoms_of, depth_after, is_transcendental, weight
-from derive.prover.shapes import margin, monomials, polynomial
+from derive.prover.shapes import margin, monomial, monomials, polynomial
 from derive.terms.build import conj, div, mul, neg, sub
 from derive.terms.term import Term
 
@@ -66,6 +66,24 @@ def _estimates(region: Region, term: Term, given: bool) -> Iterator[tuple[Term, 
                 rest = normalize(sub(term, mul(multiple, margin(bound.conclusion))))
                 if region.is_plausible(conj(positive(multiple, False), positive(rest, False))):
                     yield rest, multiple, bound
+
+
+def without_slack(region: Region, goal: Term) -> Theorem | None:
+    """Leaves out the positive summands that the goal does not seem to need."""
+    if (
+        goal.op not in ("le", "lt")
+        or len(goal.free) < 2
+        or not is_transcendental(goal)
+        or not region.is_sampled
+    ):
+        return None
+    rest, signs = margin(goal), list[Theorem]()
+    for part in (monomial(*each) for each in monomials(rest)):
+        if region.is_plausible(conj(positive(part, False), positive(sub(rest, part), False))):
+            if sign := region.prove(positive(part, False)):
+                rest, signs = normalize(sub(rest, part)), [*signs, sign]
+    stronger = region.prove(positive(rest, goal.op == "lt"), 1) if signs else None
+    return stronger and by_logic(goal, stronger, *signs)
 
 
 def by_estimate(region: Region, goal: Term, depth: int, given: bool = False) -> Theorem | None:

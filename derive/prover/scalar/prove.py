@@ -12,6 +12,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.scalar.algebraic import linked
 from derive.prover.scalar.cases import supposing
+from derive.prover.scalar.estimates import without_slack
 from derive.prover.scalar.region import Exhausted, Region, Search
 from derive.prover.scalar.samples import BITS, NUMERIC
 from derive.prover.scalar.search import solve
@@ -41,7 +42,8 @@ class _Names:
 
 
 def _deepening(region: Region, goal: Term) -> Theorem | None:
-    return next(filter(None, (region.prove(goal, depth) for depth in _DEPTHS)), None)
+    attempts = (region.prove(goal, depth) for depth in _DEPTHS)
+    return without_slack(region, goal) or next(filter(None, attempts), None)
 
 
 def prove_scalar(ctx: Context, goal: Term, premises: Sequence[Theorem]) -> Theorem | None:

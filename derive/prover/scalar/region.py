@@ -13,7 +13,7 @@ from derive.prover.context import Context
 from derive.prover.logic import TRUTH, assume, cut, restated
 from derive.prover.scalar.laws import positive
 from derive.prover.scalar.samples import Point, is_equation, on_edges, sample
-from derive.terms.build import TRUE, neg
+from derive.terms.build import TRUE, le, neg
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, fresh
 
@@ -92,7 +92,14 @@ class Region:
     def is_plausible(self, formula: Term) -> bool:
         if not self.is_sampled:
             return True
-        if not all(point.satisfies(formula) for point in self.points):
+        if formula.op == "lt":
+            # A gap too small to see at a few points is not a zero.
+            unclear = [point for point in self.points if not point.satisfies(formula)]
+            if 3 * len(unclear) > len(self.points) or not all(
+                p.satisfies(le(*formula.args)) for p in unclear
+            ):
+                return False
+        elif not all(point.satisfies(formula) for point in self.points):
             return False
         # Only an edge is likely to show that a strict inequality should be weak.
         edges = self._edges if formula.op in ("lt", "not") else ()
