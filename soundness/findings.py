@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
 
@@ -27,4 +27,7 @@ Batch = Callable[[], Findings]
 def in_a_child(batch: Batch) -> Findings:
     """Terms are never freed, and a batch may break the kernel on purpose: neither must outlive it."""
     with ProcessPoolExecutor(1, get_context("fork")) as child:
-        return child.submit(batch).result()
+        try:
+            return child.submit(batch).result()
+        except BrokenProcessPool:
+            return Findings(faults=["a batch crashed, and none of it is counted"])

@@ -4,40 +4,101 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from random import Random
 
+from derive.models.numerics import sample
 from derive.models.search import trials
+from derive.report import Counterexample
+from derive.syntax.plain import parse_formula
+from derive.terms.build import conj, everything, unbind
+from derive.terms.elaborate import Setting
+from derive.terms.elaboration.citations import shape_of_sort
+from derive.terms.elaboration.values import fit
+from derive.terms.sorts import REAL
 from derive.terms.statement import Statement
+from derive.terms.term import Term, substitute
 from soundness.findings import Batch, Findings
 from soundness.shipped import library_results
 
-MOST_MODELS = 60
-_STEPS = (120_000, 3_000_000)  # the second only if the first decides nothing
+MOST_MODELS = 100
+_STEPS = 600_000
 _PER_BATCH = 60
 
-# What no model of the evaluator can test, and why.
-UNTESTABLE: dict[str, str] = {}
+# Values for the functions of a statement whose hypotheses no random ones meet.
+_VANISHING = {"f": "x -> 1/x^2", "g": "x -> 1/x", "r": "x -> 2/x"}
+INSTANCES = {
+    "lib.lhopital": _VANISHING,
+    "lib.lhopital_zero": _VANISHING,
+    "lib.lhopital_infinite": {"f": "x -> 3*x^2 + x", "g": "x -> x^2", "r": "x -> 3 + 1/(2*x)", "l": "3"},
+    "lib.lhopital_at_point": {"f": "x -> x^2 + 2*x", "g": "x -> x", "r": "x -> 2*x + 2", "a": "0"},
+    "lib.growth_log": {"f": "x -> exp(x)"},
+    "lib.quadratic_minimiser": {"a": "j -> j", "x": "j -> -2*j", "eta": "2"},
+}
+
+# What the evaluator can test in no model, and why.
+UNTESTABLE = {"lib.large_integers_definition": "`integer(x)` has no value as a real x grows"}
+
+
+def _instance(statement: Statement, written: dict[str, str]) -> Statement:
+    scope, values = Setting.over({}).scope, {}
+    for variable in (each.term for each in statement.variables if each.term.data in written):
+        formula = parse_formula(written[variable.data])
+        values[variable] = fit(scope.meaning(formula), shape_of_sort(variable.sort), formula.span)
+    return Statement(
+        tuple(each for each in statement.variables if each.term not in values),
+        tuple(replace(each, formula=substitute(each.formula, values)) for each in statement.hypotheses),
+        substitute(statement.claim, values),
+    )
+
+
+def _at_a_point(claim: Term, *taken: Term) -> Term:
+    """The claim with a variable of the model for each leading quantifier over all reals."""
+    if claim.op == "all" and claim.args[0] is everything(REAL):
+        variable, body = unbind(claim.args[1], *taken)
+        return _at_a_point(body, variable, *taken)
+    return conj(*(_at_a_point(part, *taken) for part in claim.args)) if claim.op == "and" else claim
+
+
+def _rigorously(name: str, statement: Statement, seed: int, findings: Findings) -> bool:
+    """Whether the claim was decided in some model of the hypotheses."""
+    answers = Counter[str]()
+    for trial in islice(trials(statement, _STEPS, seed), MOST_MODELS):
+        answers[trial.claim] += 1
+        if trial.claim in ("false", "undefined"):
+            findings.faults.append(f"{name} is {trial.claim} at {trial.describe()}")
+            return True
+    findings.counts["models of the hypotheses"] += answers.total()
+    findings.counts["models in which the claim was shown true"] += answers["true"]
+    findings.notes.append(f"{name}: {answers.total()} models, shown true in {answers['true']}")
+    return answers["true"] > 0
+
+
+def _by_sampling(name: str, statement: Statement, findings: Findings) -> bool:
+    evidence = sample(statement)
+    if isinstance(evidence, Counterexample):
+        findings.faults.append(f"{name} is false at {evidence}")
+    elif evidence:
+        findings.notes.append(f"{name}: only sampled, at {evidence.points} points")
+    return evidence is not None
 
 
 def examine(name: str, statement: Statement, seed: int, findings: Findings) -> None:
-    answers = Counter[str]()
-    for steps in _STEPS[: 1 if name in UNTESTABLE else None]:
-        for trial in islice(trials(statement, steps, seed), MOST_MODELS):
-            answers[trial.claim] += 1
-            if trial.claim in ("false", "undefined"):
-                findings.faults.append(f"{name} is {trial.claim} at {trial.describe()}")
-                return
-        if answers["true"]:
-            break
-    findings.counts["models of the hypotheses"] += answers.total()
-    findings.counts["models where the claim is true"] += answers["true"]
-    findings.counts["statements tested" if answers["true"] else "statements untested"] += 1
-    findings.notes.append(f"{name}: {answers.total()} models, true in {answers['true']}")
-    if not answers["true"] and name not in UNTESTABLE:
-        cause = "no model decides its claim" if answers else "no model meets its hypotheses"
-        findings.faults.append(f"{name} is untested: {cause}")
+    if name in INSTANCES:
+        statement = _instance(statement, INSTANCES[name])
+        findings.counts["statements at given functions"] += 1
+    findings.counts["statements"] += 1
+    pointwise = replace(statement, claim=_at_a_point(statement.claim))
+    if any(_rigorously(name, form, seed, findings) for form in dict.fromkeys((statement, pointwise))):
+        findings.counts["statements decided in a model"] += 1
+    elif _by_sampling(name, pointwise, findings):
+        findings.counts["statements only sampled"] += 1
+    elif name in UNTESTABLE:
+        findings.counts["statements listed as untestable"] += 1
+    else:
+        findings.faults.append(f"{name} is untested: no model of its hypotheses decides its claim")
 
 
 def _batch(names: Sequence[str], seed: int) -> Findings:

@@ -22,7 +22,7 @@ STEPS = 50_000
 PROVER_STEPS = 20
 EVALUATOR_STEPS = 4_000
 _CONTROL = 10  # of the steps that are not refuted, one in so many goes to the prover
-_PER_BATCH = 2_000
+_PER_BATCH = 1_000
 
 
 def _text(step: ReadStep) -> str:
