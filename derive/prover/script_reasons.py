@@ -10,13 +10,15 @@ from derive.kernel.theorem import Theorem
 from derive.prover.library import Library
 from derive.prover.shapes import BINDERS, is_comparison, margin, operators
 from derive.terms.build import conjuncts
-from derive.terms.term import Term
+from derive.terms.term import Term, subterms
 
 # What makes other terms defined. A proof draws on these in passing, whatever its line is about.
 _ENABLING = frozenset({"subgaussian", "integrable", "bounded_above", "finite", "converges", "differentiable"})
 
 # The routine results that give a line its method, the most telling first, with an operator that it must have.
 _FOR_EQUATIONS = (
+    ("product_of_exponentials", "prod", "exponents add"),
+    ("product_constant", "prod", "algebra"),
     ("sum_one_apart", "sum", "only one term differs"),
     ("sum_shift", "sum", "telescoping"),
     ("sum_last", "sum", "splitting off a term"),
@@ -71,8 +73,15 @@ class Usage:
             return tactic if tactic != "logic" else ""
         if tactic not in ("algebra", "calculus"):
             return tactic if tactic in ("monotonicity", "conditioning") else ""
-        if analytic := [words for operator, words in _CALCULUS.items() if operator in left]:
-            return analytic[0] if self.proof.cites else ""
+        sides = [_binders_in(side) for side in self.line.args] if is_comparison(self.line) else []
+        if normal.op == "eq" and sides and sides[0] == sides[1]:
+            return "algebra"
+        for operator, words in _CALCULUS.items():
+            if operator in left:
+                is_evaluated = sum(operator in operators(side) for side in self.line.args) == 1
+                return words if is_evaluated and self.proof.cites else ""
+        if any(side.op == "num" for side in self.line.args):
+            return ""  # a value follows from the facts, more than from any rule
         table = _FOR_EQUATIONS if normal.op == "eq" else _FOR_BOUNDS
         return next(
             (words for name, over, words in table if over in left and self.includes(f"lib.{name}")), ""
@@ -87,6 +96,10 @@ class Usage:
         if said.op in ("le", "lt") and (wanted.op == "eq" or any(side.op == "num" for side in said.args)):
             return False
         return self._is_about(said) and (said.op == "eq" or said.free <= self.line.free)
+
+
+def _binders_in(side: Term) -> set[Term]:
+    return {part for part in subterms(normalize(side)) if part.op in BINDERS}
 
 
 def _conclusion(formula: Term) -> Term:

@@ -29,6 +29,7 @@ _ORACLES = {
     "sympy": "SymPy, for polynomial arithmetic",
     "derivatives": "its own table of the rules of differentiation",
     "z3": "Z3, for polynomial inequalities",
+    "evaluator": "its own evaluator, which confirms each counterexample",
     "arb": "Arb, for interval arithmetic",
 }
 
@@ -51,7 +52,7 @@ def closing(catalogue: Catalogue, solutions: bool, linked: bool) -> list[Block]:
     reports = [known.report for known in claims if known.report]
     if oracles := sorted({oracle for report in reports for oracle in report.oracles}):
         named = [(_ORACLES.get(oracle.lower(), oracle),) for oracle in oracles]
-        opening = "Besides its own kernel, the checker relied on these: "
+        opening = "Besides its own kernel, the checker relied on "
         blocks.append(Paragraph((opening, *_separated(named, "; "), "."), "Software"))
     return blocks
 

@@ -19,9 +19,10 @@ from derive.render.reasons import Citations
 from derive.render.scopes import scope_of
 from derive.render.sheet import CheckedFile
 from derive.render.statement import Surroundings, write_claim, write_definitions, write_setting
+from derive.syntax.binding import free_names
 from derive.syntax.formulas import Node
 from derive.syntax.printing.names import Scope
-from derive.syntax.proofs import Define, Given, Hidden, Notation, Result, Text
+from derive.syntax.proofs import Define, Given, Hidden, Notation, Result, Setting, Text
 
 
 def compose(catalogue: Catalogue, *, solutions: bool, draft: bool = False, linked: bool = False) -> Document:
@@ -134,6 +135,10 @@ class _Composer:
                 flow.say(("This part has a setting of its own.",))
             for text in result.introduction:
                 flow.prose(around.english.prose(text))
+        if result.question and not self.solutions and not result.parts:
+            unwritten[-1] = _without_the_answer(
+                unwritten[-1], [*result.introduction, result.question, *result.hints]
+            )
         around = self.statement(unwritten, original.source, known.genre, result.question, around, flow)
         if known.genre == "false" and result.claim and not (self.solutions or result.question):
             flow.say(("Find a counterexample.",))
@@ -218,6 +223,15 @@ class _Composer:
         self.statement(stated, original.source, "theorem", None, around, flow)
         mark = evidence.mark_of(known.report) if known.report and not known.is_foundation else ""
         return Entry("", "", known.heading, known.anchor, mark=mark, statement=flow.blocks)
+
+
+def _without_the_answer(result: Result, prose: Sequence[Text]) -> Result:
+    """A definition that only the claim uses is part of the answer."""
+    kept: list[Setting] = []
+    for item in reversed(result.setting):
+        if not isinstance(item, Define) or item.name in free_names([*kept, *prose]):
+            kept.insert(0, item)
+    return replace(result, setting=tuple(kept))
 
 
 def _bare_statement(result: Result) -> Result:

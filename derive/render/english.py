@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 
 from derive.render.document import Inline, Math, Run
@@ -94,6 +94,15 @@ class English:
     def text(self) -> Typesetter:
         return Typesetter(self.scope, Size.INLINE)
 
+    def declaring(self, declared: Iterable[Declaration | Draw]) -> English:
+        """From here on, these names have the indices that they are declared with."""
+        ranges = dict(self.scope.ranges)
+        for item in declared:
+            ranges.pop(item.name, None)
+            if isinstance(item, Declaration) and len(item.ranges) == 1:
+                ranges[item.name] = item.ranges[0]
+        return English(replace(self.scope, ranges=ranges))
+
     def math(self, formula: tree.Formula) -> Inline:
         return inline(self.text.box(formula))
 
@@ -138,7 +147,10 @@ class English:
                 claim = self.fact(body, setter, random - {clause.name})
                 return row(Phrase("there is "), quantified(setter, clause), Phrase(" such that "), claim)
             case tree.Binary("and") if not surely and not all(map(is_atomic, conjuncts(formula))):
-                return joined((self.fact(part, setter) for part in conjuncts(formula)), Phrase("; and "))
+                return joined(
+                    (self.fact(part, setter) for part in conjuncts(formula)),
+                    row(Phrase(";"), Phrase(" and ")),
+                )
             case tree.Binary("implies", premise, conclusion) if not is_random(premise, random):
                 consequence = self.fact(conclusion, setter, random)
                 return row(Phrase("if "), setter.box(premise, Level.OR), Phrase(", then "), consequence)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from derive.syntax import formulas as tree
 from derive.syntax.printing import plain
-from derive.syntax.proofs import Draw, Text
+from derive.syntax.proofs import Draw, Kind, Text
 from derive.syntax.walk import descendants
 
 MEANINGS = {
@@ -22,7 +22,8 @@ MEANINGS = {
     "draw": "Once `z` is drawn, means and probabilities are over `z`, unless they name another draw.",
     "law": "The distribution of `X` is written `law(X)`.",
     "tilt": "The distribution `tilt(mu, h)` has density `h/E[h(w) for w ~ mu]` with respect to `mu`.",
-    "interval": "The set `interval(a, b)` is the open interval from `a` to `b`.",
+    "filter": "A filter is any one way for a variable to tend to something: to a point, say, or to infinity.",
+    "interval": "As a set, `interval(a, b)` is the open interval from `a` to `b`.",
     "vector": "All vectors lie in one Euclidean space `vector`, of any dimension.",
 }
 
@@ -50,6 +51,8 @@ def _law_term(node: tree.Node) -> str:
 
 def _term(node: tree.Node) -> str:
     match node:
+        case Kind("filter"):
+            return "filter"
         case Draw():
             return "draw"
         case tree.Update():
@@ -58,6 +61,6 @@ def _term(node: tree.Node) -> str:
             return "prefix"
         case tree.Call(tree.Name("prod"), _, ()):
             return "product law"
-        case tree.Name(name) if name not in ("update", "prefix", "draw"):
+        case tree.Name(name) if name not in ("update", "prefix", "draw", "filter"):
             return name
     return ""

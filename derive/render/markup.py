@@ -22,6 +22,7 @@ from derive.syntax.source import InputError, Span
 
 LONGEST_WORD = 30  # characters; a longer one may break anywhere, so that it cannot leave the page
 WIDEST_INLINE = 30.0  # in em; a wider formula that cannot break is shrunk
+WIDEST_UNBROKEN = 9.0
 _BREAK = "\N{ZERO WIDTH SPACE}"
 
 _LATEX_ASCII = {
@@ -84,6 +85,7 @@ class Format:
     displayed_math: str
     shrunk: str
     reference: str
+    unbroken: str = "{}"
 
     def written(self, value: object) -> Markup:
         match value:
@@ -92,6 +94,8 @@ class Format:
             case Math(box, False) if (scale := WIDEST_INLINE / width(box)) < 1:
                 formula = self.inline_math.format(self.notation.spell(box))
                 return Markup(self.shrunk.format(scale=f"{scale:.3f}", formula=formula))
+            case Math(box, False) if width(box) <= WIDEST_UNBROKEN:
+                return Markup(self.unbroken.format(self.inline_math.format(self.notation.spell(box))))
             case Math(box, displayed):
                 return Markup(
                     (self.displayed_math if displayed else self.inline_math).format(self.notation.spell(box))
@@ -120,6 +124,7 @@ TYP = Format(
     displayed_math="$display(#box();{})$",
     shrunk="#text({scale}em)[{formula}];",
     reference="#link(<{anchor}>)[{text}];",
+    unbroken="#box[{}];",
 )
 HTML = Format(
     "html",

@@ -265,7 +265,7 @@ class ProofWriter:
             start, above = (self.english.math(Comparison((name, least), (sign,))) for sign in "=>")
         else:
             start, above = ("the least ", *variable), (*variable, " be above its least value")
-        self.nested(("Base case: ", *start, "."), induction.base, facts, flow, base, "the base case")
+        self.nested(("Base case: ", *start, "."), induction.base, facts, flow, base, "the statement")
         assumption = ("Let ", *above, ", and assume the statement for ", *before, ".")
         inside = {**facts, "previous": ("the induction hypothesis",)}
         self.nested(("Inductive step.",), induction.step, inside, flow, step, "the step", assumption)
@@ -306,7 +306,11 @@ class ProofWriter:
         elif flow.after_prose or any(not isinstance(block, Paragraph) for block in flow.blocks):
             flow.say((f"{subject} follows.",))
         else:
-            how = f"follows by {goal.method}" if goal and goal.method else "is immediate"
+            how = (
+                f"follows by {goal.method}"
+                if goal and goal.method not in ("", "monotonicity")
+                else "is immediate"
+            )
             flow.say((f"{subject} {how}.",))
 
 

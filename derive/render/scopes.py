@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from derive.syntax import formulas as tree
@@ -46,14 +45,7 @@ def scope_of(roots: Sequence[tree.Node], notations: Iterable[Notation]) -> Scope
     families = [node.name for node in nodes if isinstance(node, Declaration | Define) and _is_family(node)]
     looks = {notation.name: notation.look for notation in [*notations, *own]}
     names = _introduced_by(nodes) + bound
-    return Scope(choose_looks(nodes, names, families, looks), frozenset(functions), _ranges(nodes, names))
-
-
-def _ranges(nodes: Sequence[tree.Node], names: list[str]) -> dict[str, tree.Range]:
-    """Of the families whose name means nothing else in the scope."""
-    families = [node for node in nodes if isinstance(node, Declaration) and len(node.ranges) == 1]
-    alike = Counter((family.name, family.ranges[0]) for family in families)
-    return {name: indices for (name, indices), count in alike.items() if count == names.count(name)}
+    return Scope(choose_looks(nodes, names, families, looks), frozenset(functions))
 
 
 def _takes_arguments(node: tree.Node) -> bool:

@@ -52,6 +52,7 @@ def write_setting(
         else:
             declared = [member for item in group for member in _declared(item)]
             flow.say(around.english.introduction(declared))
+            around = replace(around, english=around.english.declaring(declared))
             for member in declared:
                 random = isinstance(member, Draw) or member.kind.word in ("random", "event")
                 around = _with_name(around, member.name, random)

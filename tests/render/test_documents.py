@@ -283,3 +283,17 @@ def test_a_definition_is_recalled_once_in_an_exercise():
 )
 def test_built_in_notions_are_put_into_words(claim, wording):
     assert wording in words(theorem("let n: nat; let X[1..n]: random", claim))
+
+
+def test_the_handout_leaves_out_a_definition_that_only_the_answer_uses():
+    text = theorem(
+        "let x: real; define a = x + 1; define b = 2*a; define K = 777; question Bound `b`.", "b <= K"
+    )
+    assert "a=x+1 and b=2a." in words(text, solutions=False) and "777" not in words(text, solutions=False)
+    assert "K=777" in words(text)
+
+
+def test_a_family_is_listed_with_the_indices_of_its_own_part():
+    parts = [f"part p{n}\n  let X[1..{n}]: random\n  claim independent(X)\nproof\nqed\n" for n in (5, 7)]
+    page = words("exercise two\n" + "".join(parts))
+    assert "X1,…,X5 are independent" in page and "X1,…,X7 are independent" in page

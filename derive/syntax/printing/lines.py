@@ -68,6 +68,10 @@ def _break_cost(before: Box, after: Box) -> float | None:
     match nucleus(before), nucleus(after):
         case Glyph(":", "punctuation"), _:
             return 0.0
+        case _, Phrase(";" | "," | "."):
+            return None
+        case _, Phrase(text) if text.startswith((" is ", " are ")):
+            return 40.0
         case _, Glyph("⟹" | "⟺") | Phrase():
             return 0.0
         case _, Glyph(symbol, "relation") if symbol not in "←↦∈":

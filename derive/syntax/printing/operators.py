@@ -173,6 +173,15 @@ def _binder(
             members = row(setter.name(variable), relation("∈"), setter.name("nat"))
             if setter.scope:
                 return _limit(setter, body, variable, row(Glyph("∞"), COMMA, members))
+        case (("limit" | "eventually"), (tree.Clause(variable, tree.Name(along), False, None),)) if (
+            setter.scope
+        ):
+            approach = row(setter.name(variable), Phrase(" along "), setter.name(along))
+            if name == "limit":
+                return _big(setter, [Script(Word("lim", operator=True), approach, limits=True)], body)
+            return Piece(
+                row(setter.box(body, Level.NOT), Phrase(" eventually, for "), approach), Level.BINDER
+            )
     return None
 
 
