@@ -139,22 +139,38 @@ def _speaks_of(lemma: Lemma) -> str:
     return found[0].op if found else ""
 
 
+@cache
+def _head(atom: Term) -> Term | str:
+    return spine(atom)[0] if atom.op == "app" else atom.op
+
+
+@cache
+def _trigger_heads(rule: Rule) -> frozenset[Term | str]:
+    return frozenset(map(_head, triggers(rule.conclusion)))
+
+
+@cache
+def _facts_by_head(lemmas: tuple[Lemma, ...], head: str) -> list[Rule]:
+    fitting = (lemma for lemma in lemmas if head in operators(total(lemma.statement.claim)))
+    return [rule for lemma in fitting if _speaks_of(lemma) == head for rule in rules_of(claim_of(lemma))]
+
+
 def _instances(ctx: Context, goal: Term, targets: list[Term]) -> list[Theorem]:
     if not (targets := [target for target in targets if target.op != "var"]):
         return []
     chooser = Chooser(ctx, goal, targets)
+    present = set(map(_head, targets))
     mentioned = frozenset().union(*map(symbols, targets))
     found = []
     for rule in ctx.knowledge.rules.values():
-        own = symbols(rule.conclusion)
-        if is_plain(rule.conclusion) and (not own or not own.isdisjoint(mentioned)):
+        own, wanted = symbols(rule.conclusion), _trigger_heads(rule)
+        if (wanted and wanted.isdisjoint(present)) or (own and own.isdisjoint(mentioned)):
+            continue
+        if is_plain(rule.conclusion):
             for binding in islice(chooser.bindings(rule), _MAX_INSTANCES):
                 found.append(_owing(instantiated(rule.theorem, binding)))
-    heads = {target.op for target in targets}
-    for lemma in ctx.library.marked("fact"):
-        if heads.isdisjoint(operators(total(lemma.statement.claim))) or _speaks_of(lemma) not in heads:
-            continue
-        for rule in rules_of(claim_of(lemma)):
+    for head in dict.fromkeys(target.op for target in targets):
+        for rule in _facts_by_head(ctx.library.marked("fact"), head):
             found += _fact_instances(chooser, rule)
     return found
 

@@ -89,12 +89,21 @@ def claim_of(lemma: Lemma) -> Theorem:
     return kernel.instantiate(kernel.discharge(premise, claim), *_renaming(lemma))
 
 
+@cache
+def _by_name(lemma: Lemma) -> dict[str, Term]:
+    return {unknown.data[1:]: unknown for unknown in unknowns(schema(lemma).conclusion)}
+
+
 def binding_for(lemma: Lemma, values: Mapping[str, Term]) -> Binding | None:
     """Values by the names that the lemma uses; `law` is its probability law. None if sorts clash."""
-    named = {unknown.data[1:]: unknown for unknown in unknowns(schema(lemma).conclusion)}
+    return _binding_for(lemma, tuple(values.items()))
+
+
+@cache
+def _binding_for(lemma: Lemma, values: tuple[tuple[str, Term], ...]) -> Binding | None:
     binding: Binding | None = EMPTY
-    for name, value in values.items():
-        unknown = named.get(AMBIENT_LAW.data if name == "law" else name)
+    for name, value in values:
+        unknown = _by_name(lemma).get(AMBIENT_LAW.data if name == "law" else name)
         binding = binding and (binding.with_value(unknown, value) if unknown else binding)
     return binding
 

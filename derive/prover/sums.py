@@ -6,8 +6,9 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.context import Context
 from derive.prover.logic import detach
+from derive.prover.premises import by_linear_facts
 from derive.prover.shapes import divide, is_polynomial, monomial, monomials, replace
-from derive.terms.build import FALSE, ONE, add
+from derive.terms.build import FALSE, ONE, add, lt
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, lam, num, op, subterms
 
@@ -30,7 +31,8 @@ def empty(ctx: Context, term: Term) -> Theorem | None:
     domain, fn = term.args
     name = _PREFIX[term.op]
     if domain.op == "range":
-        return ctx.use(f"{name}_reversed", m=domain.args[0], n=domain.args[1], a=fn)
+        reversed_ = by_linear_facts(ctx, lt(domain.args[1], domain.args[0]))
+        return reversed_ and ctx.use(f"{name}_reversed", m=domain.args[0], n=domain.args[1], a=fn)
     return ctx.use(f"{name}_empty", I=domain, a=fn) if domain.op == "lam" else None
 
 
