@@ -14,6 +14,7 @@ from derive.terms.elaboration.definitions import checked_macro
 from derive.terms.elaboration.faults import Faults
 from derive.terms.elaboration.proofs import Frame, Goal, ProofElaborator, quantified_names
 from derive.terms.elaboration.scope import Declared, Entry, Macro
+from derive.terms.elaboration.values import restart_numbering
 from derive.terms.plan import Block
 from derive.terms.statement import Statement
 
@@ -131,6 +132,7 @@ class _ResultElaborator:
         self.numbers: set[str] = set()
 
     def add(self, entry: Numbered, inherited: _Premises) -> _Premises:
+        restart_numbering()
         result, module = entry.result, self.catalogue.module
         faults = Faults(list(result.errors), {*inherited.lost_names, *result.unread})
         premises = inherited.extended(result, faults)

@@ -6,9 +6,9 @@ A shape knows more than a sort: where a function may be applied, and how long a 
 from __future__ import annotations
 
 from collections.abc import Callable
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
-from itertools import count
 
 from derive.syntax.source import InputError, Span
 from derive.terms.build import ONE, TRUE, ZERO, bind, conj, constant, eq
@@ -84,12 +84,21 @@ class Closure:
 
 Meaning = Value | Closure
 
-_serial = count()
+_serial: ContextVar[int] = ContextVar("serial", default=0)
+
+
+def restart_numbering() -> None:
+    """Called between results, when no bound variable is open.
+
+    Names order the terms that the prover sees, so a proof must get the same ones whatever precedes it.
+    """
+    _serial.set(0)
 
 
 def bound_variable(name: str, shape: Shape) -> Value:
     """A variable that occurs nowhere yet, so that binding it captures nothing."""
-    return Value(var(f"{name}!b{next(_serial)}", shape.sort), shape)
+    _serial.set(_serial.get() + 1)
+    return Value(var(f"{name}!b{_serial.get()}", shape.sort), shape)
 
 
 def describe(shape: Shape) -> str:
