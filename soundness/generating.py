@@ -14,7 +14,7 @@ from derive.syntax.proofs import Given, Result
 from soundness.mutations import drawn
 
 _DECLARATIONS = parse_declarations(
-    "x, y: real, k: int, n: nat, S: set, F: finite set, Z: space, u, v: vector, X, Y: random, O, L: event, "
+    "x, y: real, k: int, n: nat, S: set, F: finite set, Z: space, u, v: vector, X, Y: random, A1, A2: event, "
     "a[1..n], b[1..n]: real, W[1..n]: random, f: real -> real, g, h: S -> real, q: F -> real, "
     "l: Z -> real, mu: law on Z, z: Z^n, p: Z^n -> real"
 )
@@ -29,14 +29,14 @@ _LEAVES = {
     "ABD": _NUMBERS,
     "IJ": "a[i] a[i] b[i] b[i] i x 1".split(),  # under a binder of i
     "GH": "g(s) g(s) h(s) h(s) x".split(),  # of s
-    "T": "t t t x 1".split(),  # of t
-    "RQ": "X X X Y Y indicator(O) x".split(),  # random
+    "TO": "t t t x 1".split(),  # of t
+    "RQ": "X X X Y Y indicator(A1) x".split(),  # random
 }
 _TOTAL = "#+# #-# #*# -# #^2 2*# abs(#) exp(#) max(#,#) min(#,#) #/2".split()
 _RARE = "1/# #/# log(#) sqrt(#) #^# #^(1/2) #^-1 floor(#) sin(#) f(#) indicator(#<#)".split()
 _COMPOUND = [
     "sum(a[j] for j in 1..n)", "max(a[j] for j in 1..n)", "prod(b[j] for j in 1..k)", "a[k]", "factorial(k)",
-    "E[X]", "Var[Y]", "P(O)", "sup(g(r) for r in S)", "norm(u)", "dot(u, v)", "pi",
+    "E[X]", "Var[Y]", "P(A1)", "sup(g(r) for r in S)", "norm(u)", "dot(u, v)", "pi",
 ]  # fmt: skip
 _VECTORS = ["u", "v", "u + v", "x*u", "u - y*v", "v/x", "u/norm(u)"]
 _RELATIONS = ["<", "<=", "=", "!=", ">=", ">"]
@@ -55,7 +55,7 @@ def _filling(hole: str, random: Random) -> str:
     if hole in "UV":
         return f"({random.choice(_VECTORS)})"
     if hole in "MN" and random.random() < 0.4:
-        return random.choice("OL")
+        return random.choice(("A1", "A2"))
     if hole in "CKMN":  # statements, and events
         left = _filling("A" if hole in "CK" else "R", random)
         return f"({left} {random.choice(_RELATIONS)} {_number(_NUMBERS, 1, random)})"

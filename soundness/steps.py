@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import islice
 from random import Random
@@ -12,7 +13,8 @@ from derive.models.search import is_refutable
 from derive.prover.statements import prove_statement
 from derive.syntax.printing import plain
 from derive.syntax.source import InputError
-from derive.terms.statement import Statement
+from derive.terms.build import eq
+from derive.terms.statement import Hypothesis, Statement
 from soundness.findings import Batch, Findings
 from soundness.generating import random_steps
 from soundness.limited import limited
@@ -29,11 +31,12 @@ def _text(step: ReadStep) -> str:
     return f"{'; '.join(map(plain, step.givens))} |- {plain(step.claim)}"
 
 
-def _examine(step: ReadStep, statement: Statement, findings: Findings) -> None:
+def _examine(step: ReadStep, statement: Statement, findings: Findings) -> bool:
+    """Whether the step is refuted."""
     counts, refuted = findings.counts, is_refutable(statement, EVALUATOR_STEPS)
     counts["refuted, and given to the prover" if refuted else "not refuted"] += 1
     if not refuted and counts["not refuted"] % _CONTROL:
-        return
+        return False
     search = partial(prove_statement, statement, whole_library(), assume_finite=True)
     attempt = limited(PROVER_STEPS, search, findings, _text(step))
     proved = attempt is not None and attempt.theorem is not None
@@ -42,6 +45,14 @@ def _examine(step: ReadStep, statement: Statement, findings: Findings) -> None:
         counts["not refuted, and proved"] += proved
     if proved and (refuted or is_refutable(statement)):
         findings.faults.append(f"proved and refuted: {_text(step)}")
+    return refuted
+
+
+def _require_undefined(step: ReadStep, statement: Statement, findings: Findings) -> None:
+    """A pattern as it stands can fail only by being undefined. This checks the evaluator alone."""
+    is_defined = Hypothesis(eq(statement.claim, statement.claim))
+    if is_refutable(replace(statement, hypotheses=(*statement.hypotheses, is_defined)), EVALUATOR_STEPS):
+        findings.faults.append(f"a true pattern is refuted: {_text(step)}")
 
 
 def _batch(steps: Sequence[tuple[ReadStep, bool]]) -> Findings:
@@ -53,7 +64,8 @@ def _batch(steps: Sequence[tuple[ReadStep, bool]]) -> Findings:
             findings.counts["not counted: refused when read"] += 1
             continue
         findings.counts.update(["steps", *["near misses"] * changed])
-        _examine(step, statement, findings)
+        if _examine(step, statement, findings) and not changed:
+            _require_undefined(step, statement, findings)
     return findings
 
 
