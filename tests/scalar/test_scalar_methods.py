@@ -20,7 +20,7 @@ NAMES = parse_declarations("n, k: nat") + parse_declarations("f: real -> real")
 @cache
 def library():
     modules = []
-    for name in ("foundations", "foundations_reals", "reals"):
+    for name in ("foundations", "reals"):
         path = FOLDER / f"{name}.proof"
         file = parse_file(path.read_text("utf-8"), str(path))
         modules.append(elaborate_file(file, "lib", list(modules), proofs=False))
