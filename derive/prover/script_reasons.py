@@ -23,7 +23,6 @@ _FOR_EQUATIONS = (
     ("sum_shift", "sum", "telescoping"),
     ("sum_last", "sum", "splitting off a term"),
     ("sum_first", "sum", "splitting off a term"),
-    ("indicator_not", "ite", "complements"),
     ("range_count", "sum", "algebra"),
     ("expectation_scaled_sum", "E", "linearity"),
     ("expectation_linear", "E", "linearity"),
@@ -68,8 +67,8 @@ class Usage:
     def method(self, tactic: str) -> str:
         """A few words for how the line was proved, or none. The prover's "algebra" includes much routine."""
         normal = normalize(self.line)
-        left = operators(margin(normal) if is_comparison(normal) else normal) & (BINDERS | {"ite"})
-        if left.isdisjoint(BINDERS):
+        left = operators(margin(normal) if is_comparison(normal) else normal) & BINDERS
+        if not left:
             return tactic if tactic != "logic" else ""
         if tactic not in ("algebra", "calculus"):
             return tactic if tactic in ("monotonicity", "conditioning") else ""
@@ -82,6 +81,8 @@ class Usage:
                 return words if is_evaluated and self.proof.cites else ""
         if any(side.op == "num" for side in self.line.args):
             return ""  # a value follows from the facts, more than from any rule
+        if sides and all(_is_probability(part) for side in sides for part in side):
+            return "complements" if self.includes("lib.indicator_not") else ""
         table = _FOR_EQUATIONS if normal.op == "eq" else _FOR_BOUNDS
         return next(
             (words for name, over, words in table if over in left and self.includes(f"lib.{name}")), ""
@@ -95,7 +96,15 @@ class Usage:
         said, wanted = _conclusion(fact), _conclusion(self.line)
         if said.op in ("le", "lt") and (wanted.op == "eq" or any(side.op == "num" for side in said.args)):
             return False
+        if not {part for part in _binders_in([*conjuncts(fact)][-1]) if not part.loose} <= _binders_in(
+            self.line
+        ):
+            return False
         return self._is_about(said) and (said.op == "eq" or said.free <= self.line.free)
+
+
+def _is_probability(term: Term) -> bool:
+    return term.op == "E" and term.args[1].op == "lam" and term.args[1].args[0].op == "ite"
 
 
 def _binders_in(side: Term) -> set[Term]:

@@ -148,7 +148,7 @@ class _Composer:
         if self.solutions:
             self.solution(entry, known, original, around)
             entry.remarks = [Paragraph(around.english.prose(remark), "Remark") for remark in result.remarks]
-        shared = around if original is known else outer
+        shared = around if original is known else replace(outer, recalled=around.recalled)
         for part in result.parts:
             inner, after = self.result(self.catalogue.known(part), shared)
             entry.parts.append(inner)

@@ -276,7 +276,7 @@ def _is_quantified(formula: tree.Formula) -> bool:
 
 def is_atomic(formula: tree.Formula) -> bool:
     """Whether it can stand among other clauses, without seeming to take them in."""
-    return not _is_quantified(formula) and not _is_compound(formula)
+    return not (isinstance(formula, tree.Call) and formula.clauses) and not _is_compound(formula)
 
 
 def punctuated(box: Box, mark: str) -> Box:

@@ -13,7 +13,7 @@ from derive.report import LineReport
 from derive.syntax.proofs import Reason
 
 MOST_FOUND_REASONS = 2
-_VERB = re.compile(r"\b(is|are|has|have)\b")
+_VERB = re.compile(r"\b(is|are|has|have)\b|^\w+ing ")
 
 Facts = Mapping[str, Inline]  # how each hypothesis and local fact is called; nothing, if it is not shown
 
@@ -85,7 +85,7 @@ def in_a_sentence(reasons: Sequence[Inline]) -> Inline:
 
 
 def _lowered(reason: Inline) -> Inline:
-    """A title without its capital, or in quotes if it is a sentence."""
+    """A title without its capital, or in quotes if it has a verb."""
     match reason:
         case (Reference(text) as reference,) if _VERB.search(text):
             return ("“", reference, "”")
