@@ -31,7 +31,9 @@ class ProofFile(pytest.File):
         from derive.syntax.source import InputError
 
         try:
-            contents = Loader(not self.config.getoption("derive_no_cache")).load(self.path).contents
+            contents = (
+                Loader(not self.config.getoption("derive_no_cache"), skim=True).load(self.path).contents
+            )
         except InputError as error:
             raise self.CollectError(str(error)) from None
         if contents.faults:

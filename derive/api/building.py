@@ -67,4 +67,5 @@ def build_files(
 
 def _checked(source: Source, file: FileReport) -> CheckedFile:
     reports = [file.linked[entry.name] for entry in source.contents.entries if entry.name in file.linked]
-    return CheckedFile(source.module, source.syntax, reports)
+    printed = source.with_proofs if any(report.lines for report in reports) else source
+    return CheckedFile(source.module, printed.syntax, reports)

@@ -36,7 +36,9 @@ def lemmas(
 ) -> list[LemmaInfo]:
     """Those whose name or description has each word, or whose claim fits a formula. The best come first."""
     library = {
-        f"lib.{info.name}": info for source in Loader().library().imported for info in _described(source)
+        f"lib.{info.name}": info
+        for source in Loader(skim=True).library().imported
+        for info in _described(source)
     }
     if _WORDS.fullmatch(query):
         return _by_words(_words(query), list(library.values()))
@@ -85,7 +87,7 @@ def library_page() -> str:
         "`derive lemmas WORD` searches them.\n"
         "This page is the output of `derive lemmas --markdown`.",
     ]
-    for source in Loader().library().imported:
+    for source in Loader(skim=True).library().imported:
         page.append(f"## {source.syntax.header.get('title', source.path.stem)} (`{source.path.name}`)")
         definitions = [item.span for item in source.syntax.items if isinstance(item, Define)]
         lines = read_text(source.path).split("\n")

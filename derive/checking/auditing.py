@@ -28,7 +28,7 @@ def audit(
     name: str, paths: Iterable[Path], options: Options, progress: Progress = lambda *_: None
 ) -> list[Audit]:
     """One for each result that answers to the name, in those files or in the library."""
-    loader = Loader(options.cache)
+    loader = Loader(options.cache, skim=True)
     sources = dict.fromkeys([*map(loader.load, find_files(paths)), *loader.library().imported])
     wanted = select(sources, [name])
     linked = Checker(options, progress).check(wanted)

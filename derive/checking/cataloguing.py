@@ -21,6 +21,7 @@ from derive.terms.build import conjuncts
 from derive.terms.elaboration.citations import LIBRARY
 from derive.terms.outline import Module, Outline, elaborate_file
 from derive.terms.plan import ResultReason
+from derive.terms.reify import show
 from derive.terms.statement import Statement
 from derive.terms.term import Term
 
@@ -28,17 +29,15 @@ from derive.terms.term import Term
 copyreg.pickle(Span, lambda span: (Span, (span.path, span.line, span.column, span.end_line, span.end_column)))
 
 
-def parse(text: str, path: str) -> tuple[list[tuple[str, Span]], bytes]:
-    file = parse_file(text, path)
+def parse(text: str, path: str, proofs: bool) -> tuple[list[tuple[str, Span]], bytes]:
+    file = parse_file(text, path, proofs)
     return [(item.path, item.span) for item in file.items if isinstance(item, Import)], pickle.dumps(file)
 
 
-def catalogue(syntax: bytes, module: str, imported: Sequence[Source]) -> Contents:
+def catalogue(syntax: bytes, module: str, imported: Sequence[Source], proofs: bool) -> Contents:
     file: ProofFile = pickle.loads(syntax)
-    shared = {
-        part.span: item.setting for item in file.items if isinstance(item, Result) for part in item.parts
-    }
-    elaborated = elaborate_file(file, module, [_exports(s.contents.exports) for s in imported])
+    exercises = {part.span: item for item in file.items if isinstance(item, Result) for part in item.parts}
+    elaborated = elaborate_file(file, module, [_exports(s.contents.exports) for s in imported], proofs)
     entries: dict[str, Entry] = {}
     faults = list(elaborated.errors)
     for outline in elaborated.outlines:
@@ -46,7 +45,7 @@ def catalogue(syntax: bytes, module: str, imported: Sequence[Source]) -> Content
             faults += outline.errors  # among them, that its name is taken
         else:
             entries[outline.name] = _entry(
-                outline, shared.get(outline.syntax.span, ()), len(entries), module == LIBRARY
+                outline, exercises.get(outline.syntax.span, outline.syntax), len(entries), module == LIBRARY
             )
     exports = pickle.dumps(replace(elaborated, outlines=()))
     return Contents(tuple(entries.values()), tuple(map(diagnostic_of, faults)), exports)
@@ -58,7 +57,7 @@ def _exports(pickled: bytes) -> Module:
     return module
 
 
-def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: bool) -> Entry:
+def _entry(outline: Outline, exercise: Result, position: int, installed: bool) -> Entry:
     role: Role = "denial" if outline.keyword == "false" else "theorem"
     if outline.keyword in ("axiom", "definition"):
         role = "foundation" if installed else "assumption"
@@ -73,7 +72,7 @@ def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: b
         keyword=outline.keyword,
         description=description,
         span=outline.syntax.span,
-        statement_lines=_lines_of(*shared, *outline.syntax.setting, outline.syntax.claim),
+        statement_lines=_lines_of(*exercise.setting, *outline.syntax.setting, outline.syntax.claim),
         automatic=outline.automatic not in (None, "never"),
         position=position,
         role=role,
@@ -85,9 +84,21 @@ def _entry(outline: Outline, shared: Sequence[Node], position: int, installed: b
         using=outline.using,
         without=outline.without,
         restates=outline.restates,
+        exercise=exercise.name,
+        shared=_hypotheses_from(exercise, statement) if statement and exercise.parts else frozenset(),
         lemma=pickle.dumps((outline.name, statement, outline.automatic, description)) if citable else None,
         outline=pickle.dumps(replace(outline, syntax=heading)),
         spans=pickle.dumps(content.spans),
+    )
+
+
+def _hypotheses_from(exercise: Result, statement: Statement) -> frozenset[str]:
+    """As a report of unused hypotheses calls them."""
+    lines = _lines_of(*exercise.setting)
+    return frozenset(
+        hypothesis.name or show(hypothesis.formula, statement.variables)
+        for hypothesis in statement.hypotheses
+        if not hypothesis.implicit and hypothesis.span.line in lines
     )
 
 

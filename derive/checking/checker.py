@@ -44,6 +44,7 @@ class Checker:
             units = self._units(source, [entry.name for entry in entries])
             linked = link(units)
             reports[source] = {name: self._joined(source, name, linked[name]) for name in units}
+            _excuse_shared_hypotheses(source, reports[source])
         return reports
 
     def link_step(self, library: Source, step: Unit) -> Linked:
@@ -90,9 +91,9 @@ class Checker:
     def _request(self, workers: Pool | None, source: Source, entry: Entry, depth: Depth) -> None:
         if (source, entry.name) in self._requested:
             return
-        report = _without_a_proof(entry)
-        if report is None and self._options.cache:
-            report = stored.recall(source, entry, depth)
+        if (report := _without_a_proof(entry)) is None:
+            entry = source.with_proofs.contents.entries[entry.position] if source.read_proofs else entry
+            report = stored.recall(source, entry, depth) if self._options.cache else None
         if report:
             self._alone[source, entry.name] = report
         elif workers:
@@ -100,7 +101,7 @@ class Checker:
             own_limit = self._options.timeout if depth != PROOF_ONLY else None
             arguments = (entry.outline, entry.role, depth)
             job = Job("derive.checking.proving:check_result", lemmas, arguments, own_limit or RESULT_SECONDS)
-            workers.submit((source, entry, depth), job)
+            workers.submit((source, entry, depth), job, size=len(entry.outline))
         else:
             return
         self._requested.add((source, entry.name))
@@ -125,7 +126,7 @@ class Checker:
             if name in root.scope and name not in units:
                 entry, report = root.scope[name][1], self._own_report(root, name)
                 oracles = tuple(report.oracles)
-                route = entry.using, root.forbidden(entry.without)
+                route = root.originals(entry.using), root.forbidden(entry.without)
                 units[name] = Unit(entry.role, entry.digest, report.verdict, report.cites, oracles, *route)
                 pending += report.cites
         return units
@@ -150,6 +151,19 @@ class Checker:
             rests_on=sorted(linked.rests_on),
             oracles=sorted(linked.oracles),
         )
+
+
+def _excuse_shared_hypotheses(source: Source, reports: Mapping[str, ResultReport]) -> None:
+    """A hypothesis of an exercise is unused only if none of its parts needs it."""
+    unused: dict[str, frozenset[str]] = {}
+    for entry in source.contents.entries:
+        own = reports[entry.name].unused_hypotheses if entry.name in reports else ()
+        if entry.shared and not entry.restates:
+            unused[entry.exercise] = unused.get(entry.exercise, entry.shared).intersection(own)
+    for entry in source.contents.entries:
+        if entry.exercise in unused and (report := reports.get(entry.name)):
+            needed = entry.shared - unused[entry.exercise]
+            report.unused_hypotheses = [name for name in report.unused_hypotheses if name not in needed]
 
 
 def _without_a_proof(entry: Entry) -> ResultReport | None:

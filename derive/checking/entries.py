@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import pickle
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -36,6 +37,8 @@ class Entry(NamedTuple):
     using: tuple[str, ...]
     without: tuple[str, ...]
     restates: str | None
+    exercise: str  # the name of the exercise that it is a part of, or its own
+    shared: frozenset[str]  # the hypotheses that it has from that exercise
     lemma: bytes | None  # None if it can never be cited
     outline: bytes
     spans: bytes  # every position in it, in an order that moving a line does not change
@@ -63,7 +66,12 @@ class Source:
     imported: tuple[Source, ...]  # directly or not, each after its own imports
     contents: Contents
     pickled_syntax: bytes
+    read_proofs: Callable[[], Source] | None = None  # set if only its statements were read
     _off_routes: dict[tuple[str, ...], set[str]] = field(default_factory=dict, init=False)
+
+    @cached_property
+    def with_proofs(self) -> Source:
+        return self.read_proofs() if self.read_proofs else self
 
     @cached_property
     def syntax(self) -> ProofFile:
@@ -95,10 +103,12 @@ class Source:
         is_twin = by.keyword == "exercise" and source is not self and entry.shape <= by.shape
         return not is_twin and name not in self._off_route(by.without)
 
+    def originals(self, names: tuple[str, ...]) -> tuple[str, ...]:
+        """To use an exercise that restates a result is to use that result."""
+        return tuple(name in self.scope and self.scope[name][1].restates or name for name in names)
+
     def forbidden(self, without: tuple[str, ...]) -> tuple[str, ...]:
-        """To do without an exercise is also to do without the result that it restates."""
-        restated = (self.scope[name][1].restates for name in without if name in self.scope)
-        return (*without, *filter(None, restated))
+        return tuple(dict.fromkeys((*without, *self.originals(without))))
 
     def _off_route(self, without: tuple[str, ...]) -> set[str]:
         """What is forbidden, and each result whose written proof leads to it."""

@@ -5,10 +5,11 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from derive.checking import cache
+from derive.checking import cache, stored
 from derive.checking.entries import Contents, Source
 from derive.checking.faults import diagnostic_of
 from derive.checking.sources import LIBRARY, in_library, library_files, read_text
@@ -27,11 +28,17 @@ _NOTHING = Contents((), (), b"")
 
 
 class Loader:
-    """Reads each file once. A sheet sees the whole library; a library file only what it imports."""
+    """Reads each file once. A sheet sees the whole library; a library file only what it imports.
 
-    def __init__(self, use_cache: bool = True, on_miss: Callable[[], None] = lambda: None) -> None:
+    With `skim`, a library that is as its manifest has it is read without its proofs, until one is wanted.
+    """
+
+    def __init__(
+        self, use_cache: bool = True, skim: bool = False, on_miss: Callable[[], None] = lambda: None
+    ) -> None:
         self.read: list[Path] = []  # every file that was asked for, readable or not
         self._use_cache = use_cache
+        self._skim = skim and use_cache
         self._on_miss = on_miss
         self._loaded: dict[Path, Source] = {}
         self._open: list[Path] = []
@@ -68,13 +75,26 @@ class Loader:
                 self._open.pop()
         return self._loaded[identity]
 
+    @cached_property
+    def _skims_library(self) -> bool:
+        return self._skim and stored.manifest().text == stored.library_text()
+
     def _load(self, path: Path, wanted_at: Span) -> Source:
         module = LIBRARY_MODULE if in_library(path) else path.stem
         if module == LIBRARY_MODULE and not in_library(path):
             raise InputError(f"the name `{module}` belongs to the library", wanted_at, f"rename {path}")
         text = read_text(path, wanted_at)
-        text_key = digest_of("syntax", reader_version(), str(path), text)
-        imports, syntax = self._cached(text_key, path, lambda reader: reader.parse(text, str(path)))
+        if module != LIBRARY_MODULE or not self._skims_library:
+            return self._read(path, module, text, proofs=True)
+        source = self._read(path, module, text, proofs=False)
+        entries = tuple(map(stored.as_listed, source.contents.entries))
+        source.contents = replace(source.contents, entries=entries)
+        source.read_proofs = lambda: self._read(path, module, text, proofs=True)
+        return source
+
+    def _read(self, path: Path, module: str, text: str, proofs: bool) -> Source:
+        text_key = digest_of("syntax", reader_version(), str(path), text, proofs)
+        imports, syntax = self._cached(text_key, path, lambda reader: reader.parse(text, str(path), proofs))
         imported = () if module == LIBRARY_MODULE else self.library().imported
         faults = []
         for name, span in imports:
@@ -87,7 +107,7 @@ class Loader:
             except InputError as error:
                 faults.append(diagnostic_of(error, span))
         key = digest_of("contents", text_key, module, [source.key for source in imported])
-        contents = self._cached(key, path, lambda reader: reader.catalogue(syntax, module, imported))
+        contents = self._cached(key, path, lambda reader: reader.catalogue(syntax, module, imported, proofs))
         contents = replace(contents, faults=(*faults, *contents.faults))
         return Source(path, module, digest_of(key, faults), imported, contents, syntax)
 
@@ -137,4 +157,4 @@ def standard_library() -> Library:
     """Every lemma of the library, each taken on trust: for tests of the prover."""
     from derive.checking.engines import open_library
 
-    return open_library(Loader().library().lemmas())
+    return open_library(Loader(skim=True).library().lemmas())

@@ -22,7 +22,7 @@ def mark(
     paths: Iterable[Path], against: Path, options: Options, progress: Progress = lambda *_: None
 ) -> list[FileReport]:
     """Each report holds the submission's results, and one `unknown` for each that it leaves out."""
-    loader = Loader(options.cache)
+    loader = Loader(options.cache, skim=True)
     sheet = loader.load(against)
     for fault in (*sheet.contents.faults, *(f for entry in sheet.contents.entries for f in entry.faults)):
         raise InputError(f"the sheet has a fault: {fault.message}", fault.span, fault.advice)

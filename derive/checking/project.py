@@ -12,7 +12,7 @@ from derive.checking.entries import Entry, Source
 from derive.checking.faults import diagnostic_of
 from derive.checking.loading import Loader
 from derive.checking.options import Options
-from derive.checking.sources import find_files
+from derive.checking.sources import find_files, in_library
 from derive.checking.workers import warm_up
 from derive.report import Diagnostic, ResultReport
 from derive.syntax.source import InputError, Span
@@ -29,7 +29,8 @@ class FileReport:
 def check_paths(
     paths: Iterable[Path], options: Options, only: Sequence[str] = (), progress: Progress = lambda *_: None
 ) -> list[FileReport]:
-    loader, files = Loader(options.cache, on_miss=warm_up), find_files(paths)
+    files = find_files(paths)
+    loader = Loader(options.cache, skim=not any(map(in_library, files)), on_miss=warm_up)
     reports: dict[Path, FileReport] = {}
     sources: dict[Path, Source] = {}
     for path in files:

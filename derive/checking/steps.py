@@ -74,7 +74,7 @@ class StepChecker:
     def __init__(self, options: Options) -> None:
         self._options = options
         self._checker = Checker(options)
-        self.library = Loader(options.cache).library()
+        self.library = Loader(options.cache, skim=True).library()
         self._lemmas = self.library.lemmas()
 
     def _job(self, function: str, *arguments: object) -> Job:

@@ -7,11 +7,12 @@ import pickle
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache
+from hashlib import sha256
 from typing import Any, NamedTuple
 
 from derive.checking import cache as user_cache
 from derive.checking.entries import Entry, Source
-from derive.checking.sources import LIBRARY
+from derive.checking.sources import LIBRARY, library_files
 from derive.checking.versions import checker_version, digest_of, kernel_version
 from derive.report import ResultReport
 from derive.syntax.source import Span
@@ -76,9 +77,9 @@ def recall(source: Source, entry: Entry, depth: Depth) -> ResultReport | None:
 
 def certificate(source: Source, entry: Entry) -> ResultReport | None:
     """That the kernel accepted this library result, without the report of each line."""
-    listed = manifest().get(entry.name)
-    if listed and listed["key"] == entry.key:
-        found = {name: manifest()[name]["digest"] for name in listed["cites"]}, listed["oracles"]
+    results = manifest().results
+    if (listed := results.get(entry.name)) and listed["key"] == entry.key:
+        found = {name: results[name]["digest"] for name in listed["cites"]}, listed["oracles"]
     else:
         found = user_cache.load(_certificate_key(entry))
     if found is None or not _cites_stand(source, entry, found[0]):
@@ -86,16 +87,34 @@ def certificate(source: Source, entry: Entry) -> ResultReport | None:
     return ResultReport(entry.name, entry.label, "proved", entry.span, cites=found[0], oracles=found[1])
 
 
+def as_listed(entry: Entry) -> Entry:
+    """An entry that was read without its proof, with what the manifest says of that proof."""
+    listed = manifest().results.get(entry.name)
+    if listed and listed["digest"] == entry.digest:
+        return entry._replace(key=listed["key"], named=frozenset(listed["named"]))
+    return entry
+
+
+class Manifest(NamedTuple):
+    """The installed library's checked results. `text` is that of the library, if all of it is proved."""
+
+    text: str | None
+    results: dict[str, Any]
+
+    @property
+    def seal(self) -> str:
+        return digest_of(kernel_version(), *self)
+
+
 @cache
-def manifest() -> dict[str, Any]:
-    """The installed library's checked results. Empty if the file is damaged, or for another kernel."""
+def manifest() -> Manifest:
+    """Empty if the file is damaged, or for another kernel."""
     with suppress(OSError, ValueError, LookupError, TypeError):
         written = json.loads(MANIFEST.read_bytes())
-        results: dict[str, Any] = written["results"]
-        if written["seal"] == seal(results):
-            return results
-    return {}
+        if (found := Manifest(written["text"], written["results"])).seal == written["seal"]:
+            return found
+    return Manifest(None, {})
 
 
-def seal(results: dict[str, Any]) -> str:
-    return digest_of(kernel_version(), results)
+def library_text() -> str:
+    return digest_of([(path.name, sha256(path.read_bytes()).hexdigest()) for path in library_files()])

@@ -11,10 +11,11 @@ import subprocess
 import sys
 import threading
 import time
-from collections import deque
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import Any
 
@@ -81,10 +82,10 @@ _lock = threading.Lock()
 os.register_at_fork(after_in_child=_idle.clear)
 
 
-def warm_up(count: int = 1) -> None:
+def warm_up(workers: int = 1) -> None:
     """Starts workers now, so that they load their libraries while the caller reads its input."""
     with _lock:
-        while len(_idle) < count:
+        while len(_idle) < workers:
             _idle.insert(0, _Worker())
 
 
@@ -119,11 +120,13 @@ class Pool:
 
     def __init__(self, size: int) -> None:
         self._size = size
-        self._waiting: deque[tuple[Any, Job]] = deque()
+        self._waiting: list[tuple[int, int, Any, Job]] = []
+        self._arrivals = count()
         self._running: dict[Connection, _Running] = {}
 
-    def submit(self, tag: Any, job: Job) -> None:
-        self._waiting.append((tag, job))
+    def submit(self, tag: Any, job: Job, size: int = 0) -> None:
+        """Large jobs start first, so that no core is left waiting for the last."""
+        heappush(self._waiting, (-size, next(self._arrivals), tag, job))
 
     @property
     def running(self) -> list[Any]:
@@ -145,7 +148,7 @@ class Pool:
     def _dispatch(self) -> None:
         warm_up(min(len(self._waiting), self._size - len(self._running)))
         while self._waiting and len(self._running) < self._size:
-            worker, (tag, job) = _take_worker(), self._waiting.popleft()
+            worker, (*_, tag, job) = _take_worker(), heappop(self._waiting)
             self._running[worker.connection] = _Running(worker, tag, job, time.monotonic())
             with suppress(OSError):  # a dead worker shows when its answer is read
                 worker.connection.send(job)

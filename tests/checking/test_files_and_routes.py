@@ -154,6 +154,19 @@ def test_to_do_without_a_result_bars_what_it_restates_and_what_rests_on_it(write
     assert "must do without `lib.base`" in messages(derive.check(path)["task"])
 
 
+def test_to_use_a_restating_exercise_is_to_use_the_original(write, own_library):
+    write("installed/a.proof", result("base"))
+    text = "exercise shown\n  restates base\n" + result("task", more="using shown", proof="x^2 > x by base")
+    assert derive.check(write("s.proof", text))
+
+
+def test_a_shared_hypothesis_is_unused_only_if_no_part_needs_it(write, own_library):
+    setting = "exercise task\n  let x, y, z: real\n  given x > 1\n  given y > 1\n  given spare: z > 1\n"
+    parts = "".join(f"part {x}s\n  given {x} < 9\n  claim {x} > 0\nproof\nqed\n" for x in "xy")
+    found = derive.check(write("s.proof", setting + parts))
+    assert [part.unused_hypotheses for part in found] == [["spare", "x < 9"], ["spare", "y < 9"]]
+
+
 def test_a_restated_result_has_the_verdict_of_the_original(write, own_library):
     write("installed/a.proof", result("good") + result("bad", proof="todo"))
     sheet = write("s.proof", "exercise one\n  restates good\nexercise two\n  restates bad\n")
@@ -232,6 +245,8 @@ def test_the_manifest_spares_a_new_user_the_library_until_it_changes(
     write("installed/a.proof", result("base") + result("above", proof="x^2 > x by base"))
     sheet = write("s.proof", result("mine", proof="x^2 > x by above"))
     assert manifest.main() == 0
+    assert all(source.read_proofs for source in loading.Loader(skim=True).library().imported)
+    assert derive.check(write("shown.proof", "exercise shown\n  restates above\n"))
     mine, *library = derive.audit("mine", sheet)
     assert mine and [(found.name, found.lines) for found in library] == [("lib.above", []), ("lib.base", [])]
     assert all(found.lines for found in derive.audit("mine", sheet, cache=False))

@@ -32,12 +32,13 @@ qed
 def checked(monkeypatch, tmp_path):
     """The names of the results that reach a worker."""
     names, submit = [], workers.Pool.submit
-    monkeypatch.setattr(workers.Pool, "submit", lambda self, tag, job: (note(tag), submit(self, tag, job)))
 
-    def note(tag):
+    def note(pool, tag, job, size):
+        submit(pool, tag, job, size)
         if not tag[1].name.startswith("lib."):
             names.append(tag[1].name.partition(".")[2])
 
+    monkeypatch.setattr(workers.Pool, "submit", note)
     return names
 
 
@@ -118,28 +119,38 @@ def test_a_cache_that_cannot_be_written_changes_no_verdict(write, monkeypatch):
     assert derive.check(write("sheet.proof", SHEET))
 
 
+SEALED = {"seal": stored.Manifest("t", {"a": 1}).seal, "text": "t", "results": {"a": 1}}
+
+
 @pytest.mark.parametrize(
     ("text", "believed"),
     [
-        (json.dumps({"seal": stored.seal({"a": 1}), "results": {"a": 1}}), True),
-        (json.dumps({"seal": stored.seal({"a": 1}), "results": {"a": 2}}), False),
-        (json.dumps({"seal": "of another kernel", "results": {"a": 1}}), False),
+        (json.dumps(SEALED), True),
+        (json.dumps(SEALED | {"results": {"a": 2}}), False),
+        (json.dumps(SEALED | {"text": "of another library"}), False),
+        (json.dumps(SEALED | {"seal": "of another kernel"}), False),
         ('{"seal": ', False),
         ("[]", False),
     ],
 )
 def test_a_stale_or_damaged_manifest_is_ignored(write, monkeypatch, text, believed):
     monkeypatch.setattr(stored, "MANIFEST", write("manifest.json", text))
-    assert bool(stored.manifest.__wrapped__()) == believed
+    assert bool(stored.manifest.__wrapped__().results) == believed
+
+
+def test_the_library_says_the_same_whether_or_not_its_proofs_are_read():
+    def summary(loader):
+        entries = [entry for _, entry in loader.library().scope.values()]
+        return [(entry.name, entry.digest, entry.key, entry.named, entry.shape) for entry in entries]
+
+    assert summary(Loader(skim=True)) == summary(Loader())
 
 
 def test_the_library_is_proved_afresh_and_so_is_all_that_its_manifest_lists():
     from derive.checking.manifest import check_library
 
-    results, failed = check_library()
+    fresh, failed = check_library()
     assert failed == []
-    names = [entry.name for source in Loader().library().imported for entry in source.contents.entries]
-    assert sorted(results) == sorted(names)
-    listed = stored.manifest()
-    if {name: record["key"] for name, record in listed.items()} != {n: r["key"] for n, r in results.items()}:
+    assert sorted(fresh.results) == sorted(Loader().library().scope)
+    if stored.manifest().text != fresh.text:
         warnings.warn("the manifest is stale: run `python -m derive.checking.manifest`", stacklevel=1)
