@@ -6,6 +6,7 @@ The unit U is the time of `python -c "import sympy"` in the same run. Each figur
 """
 
 import argparse
+import compileall
 import os
 import shutil
 import subprocess
@@ -188,6 +189,7 @@ def main():
     parser.add_argument("--repeat", type=int, default=3)
     parser.add_argument("--only", default="", metavar="WORD", help="measure the rows that have this word")
     arguments, failed = parser.parse_args(), False
+    compileall.compile_dir(ROOT / "derive", quiet=1)  # as an installation has it
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         shutil.copytree(ROOT / "proofs", "proofs", ignore=shutil.ignore_patterns("library"))
