@@ -14,18 +14,22 @@ from derive.prover.linearity import inside
 from derive.prover.premises import premises_for
 from derive.prover.shapes import (
     BINDERS,
+    Factors,
     all_atoms,
     is_comparison,
     is_plain,
     margin,
+    monomial,
     monomials,
     operators,
     outer_atoms,
     replace,
+    separate,
+    square_root,
     symbols,
 )
 from derive.prover.simplify import simplified
-from derive.terms.build import ONE, ZERO, add, eq, le, lt, mul, sub
+from derive.terms.build import ONE, ZERO, add, constant, eq, le, lt, mul, sub, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, num, op
 
@@ -65,12 +69,36 @@ def _lifted(ctx: Context, atom: Term) -> list[Term]:
             continue
         ((own, factors),) = monomials(body)
         scale = next((c / own for c, others in monomials(margin(formula)) if others == factors), None)
-        if scale is not None:
+        if scale is None and atom.op in ("sum", "E") and _mentions(formula, factors, variable):
+            sides = (op(atom.op, domain, lam(variable, side)) for side in formula.args)
+            found.append(op("eq" if formula.op == "eq" else "le", *sides))
+        elif scale is not None:
             limit = normalize(sub(body, mul(num(1 / scale), margin(formula))))
             bound = op(atom.op, domain, lam(variable, limit)) if variable in limit.free or atom.op in ("sum", "prod") else limit
             if limit is not ZERO or formula.op == "eq":
                 found.append(eq(atom, bound) if formula.op == "eq" else le(bound, atom) if scale > 0 else le(atom, bound))
     return [normalize(guess) for guess in found[:_MAX_LIFTED]]
+
+
+def _mentions(formula: Term, factors: Factors, variable: Term) -> bool:
+    """Whether a monomial stands in a comparison, with any constant factor."""
+    (_, wanted), *_ = separate(monomial(1, factors), variable)
+    return wanted is not ONE and any(part is wanted for _, part in separate(margin(formula), variable))
+
+
+def _against_extremes(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
+    """A sum is at most its largest term, taken as many times."""
+    present = all_atoms((goal, *(premise.conclusion for premise in premises)))
+    for extreme in (atom for atom in outer_atoms(goal) if atom.op == "sup"):
+        domain, fn = extreme.args
+        if any(atom.op == "sum" and atom.args[0] is domain and symbols(atom) == symbols(extreme) for atom in present):
+            yield le(op("sum", domain, fn), op("sum", domain, constant(fn.sort.args[0], extreme)))
+
+
+def _is_evident(bound: Term) -> bool:
+    """Such as `P(A) <= 1`, or that a sum of squares is not negative."""
+    bodies = (normalize(unbind(side.args[1])[1]) for side in bound.args if side.op in ("E", "sum"))
+    return all(body.op in ("ite", "exp", "abs") or square_root(body) for body in bodies)
 
 
 def _kinds(formula: Term) -> set[tuple[str, Term]]:
@@ -81,10 +109,11 @@ def with_bounds_put_in(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
     """The goal with a mean or a sum in place of the name that bounds it, so that the two can be gathered."""
     kinds = _kinds(goal)
     bounds = [p.conclusion for p in premises if p.conclusion.op in ("le", "lt") and _kinds(p.conclusion) & kinds]
-    bounds = [bound for bound in bounds if not {ZERO, ONE} & set(bound.args)]
+    bounds = [bound for bound in bounds if not ({ZERO, ONE} & set(bound.args) and _is_evident(bound))]
     if goal.op in ("le", "lt") and 0 < len(bounds) <= _MAX_LIFTED:
         # What is left of the goal once the known bounds are added up.
-        yield normalize(op(goal.op, add(*map(margin, bounds)), margin(goal)))
+        total = add(*map(margin, bounds))
+        yield from (normalize(op(goal.op, mul(weight, total), margin(goal))) for weight in (ONE, num(2)))
     for premise in premises if is_comparison(goal) else ():
         if premise.conclusion.op in ("le", "lt"):
             for name, value in (premise.conclusion.args, reversed(premise.conclusion.args)):
@@ -102,7 +131,7 @@ def comparisons(ctx: Context, goal: Term, simple: Term, premises: list[Theorem])
                 if _are_alike(first, second) and (second, first) not in pairs:
                     pairs[first, second] = None
     ranked = sorted(pairs, key=lambda pair: len(pair[0].free ^ pair[1].free) + abs(pair[0].size - pair[1].size) / 8)
-    guesses = list(with_bounds_put_in(goal, premises))
+    guesses = [*with_bounds_put_in(goal, premises), *_against_extremes(goal, premises)]
     for first, second in ranked[:_MAX_PAIRS]:
         if first.op in _MONOTONE:
             first, second = first.args[0], second.args[0]

@@ -199,6 +199,14 @@ def _size_on_left(goal: Term) -> Term | None:
     return next((a for a in sizes if a.op == "abs" and not BINDERS.isdisjoint(operators(a))), None)
 
 
+def under_monotone(ctx: Context, goal: Term) -> Theorem | None:
+    """sqrt(A) <= sqrt(B) from A <= B, and likewise for exp and log."""
+    if goal.op not in ("le", "lt") or goal.args[0].op not in ("sqrt", "exp", "log") or goal.args[1].op != goal.args[0].op:
+        return None
+    inside_ = ctx.prove(op(goal.op, *(side.args[0] for side in goal.args)))
+    return inside_ and ctx.know(inside_).quick(goal)
+
+
 def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
     """exp(a)*E[X] <= exp(b) as E[X] <= exp(b - a): the normal form hides that the factor is common."""
     parts = monomials(margin(goal)) if goal.op == "le" else ()

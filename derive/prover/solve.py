@@ -66,6 +66,7 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield "monotonicity", _through_binders
         yield "monotonicity", _after_simplifying
         yield "conditioning", _by_conditioning
+        yield "monotonicity", connectives.under_monotone
     yield "algebra", connectives.congruent
     yield from (("calculus", tactic) for tactic in TACTICS)
     yield "cases", connectives.split_cases
