@@ -39,8 +39,7 @@ def _run(name: str, options: argparse.Namespace) -> Findings:
         total.add(found)
         for line in [*(f"FAULT {fault}" for fault in found.faults), *found.notes * options.notes]:
             print(f"  {line}", flush=True)
-        if sys.stderr.isatty():
-            print(f"  batch {done}", end="\r", file=sys.stderr)
+        print(f"  batch {done}, after {_processor_seconds() - started:.0f} s", file=sys.stderr)
     figures = [*sorted(total.counts.items()), ("faults", len(total.faults))]
     for what, count in (*figures, ("processor seconds", round(_processor_seconds() - started))):
         print(f"{count:>10,}  {what}", flush=True)

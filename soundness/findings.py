@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 from collections import Counter
 from collections.abc import Callable
 from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import get_context
+
+_RARELY = 200_000  # allocations between collections of garbage
 
 
 @dataclass
@@ -26,7 +29,7 @@ Batch = Callable[[], Findings]
 
 def in_a_child(batch: Batch) -> Findings:
     """Terms are never freed, and a batch may break the kernel on purpose: neither must outlive it."""
-    with ProcessPoolExecutor(1, get_context("fork")) as child:
+    with ProcessPoolExecutor(1, get_context("fork"), gc.set_threshold, (_RARELY,)) as child:
         try:
             return child.submit(batch).result()
         except BrokenProcessPool:

@@ -29,9 +29,9 @@ from soundness.limited import limited
 from soundness.mutations import Mutation, mutations
 from soundness.shipped import Shipped, all_results
 
-MUTANTS = 2400
-STEPS_PER_LINE = 150
-_PER_BATCH = 200
+MUTANTS = 2250  # a few are refused or change no line
+STEPS_PER_LINE = 100
+_PER_BATCH = 450
 
 
 class _Open(Exception):

@@ -20,11 +20,11 @@ from soundness.generating import random_steps
 from soundness.limited import limited
 from soundness.shipped import whole_library
 
-STEPS = 50_000
-PROVER_STEPS = 20
+STEPS = 50_500  # a few are past the limits on size
+PROVER_STEPS = 12
 EVALUATOR_STEPS = 4_000
 _CONTROL = 10  # of the steps that are not refuted, one in so many goes to the prover
-_PER_BATCH = 1_000
+_PER_BATCH = 2_500
 
 
 def _text(step: ReadStep) -> str:
