@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from threading import Lock
 from typing import Literal
 
 from derive.render import engines
@@ -19,6 +20,9 @@ from derive.syntax.source import InputError
 
 Engine = Literal["auto", "tex", "typst"]
 Templates = dict[str, Path]  # the user's own, by the suffix of their format
+
+# Threads that took turns would all finish late. One at a time, TeX sets a document while the next is written.
+_WRITING = Lock()
 
 
 def build_sheet(
@@ -39,9 +43,10 @@ def build_sheet(
     files, pdfs = {}, {}
     try:
         with ThreadPoolExecutor() as pool:
-            for name, solutions in ((stem, True), (f"{stem}-handout", False)):  # TeX need not wait for both
-                document = compose(catalogue, solutions=solutions, draft=draft)
-                latex = source(document, TEX, templates)
+            for name, solutions in ((stem, True), (f"{stem}-handout", False)):
+                with _WRITING:
+                    document = compose(catalogue, solutions=solutions, draft=draft)
+                    latex = source(document, TEX, templates)
                 files[f"{name}.tex"] = latex.encode()
                 pdfs[f"{name}.pdf"] = pool.submit(_pdf, document, latex, templates, engine)
             if html:

@@ -5,17 +5,18 @@ from __future__ import annotations
 import hashlib
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from pathlib import Path
 
 from derive.render.english import capitalised
-from derive.render.scopes import introduced
+from derive.render.scopes import introduced, scope_of
 from derive.render.sheet import CheckedFile
 from derive.report import LineReport, ResultReport
 from derive.syntax.binding import free_names
 from derive.syntax.formulas import Node
 from derive.syntax.numbering import numbered
+from derive.syntax.printing.names import Scope
 from derive.syntax.proofs import Define, Notation, Result, Text
 
 LIBRARY = "lib"
@@ -46,6 +47,11 @@ class Known:
     def lineage(self) -> list[Result]:
         """The results whose settings it has, outermost first."""
         return [*(self.parent.lineage if self.parent else ()), self.result]
+
+    @property
+    def alone(self) -> list[Result]:
+        """Its lineage, without the other parts and the prose that leads up to them."""
+        return [replace(result, parts=(), introduction=()) for result in self.lineage]
 
     @property
     def prose(self) -> list[Text]:
@@ -124,6 +130,9 @@ class Catalogue:
         self.results = {known.name: known for known in everything}
         self.own = [known for known in everything if known.is_own]
         self._by_syntax = {id(known.result): known for known in everything}
+        # The solutions and the handout need the same ones.
+        self.scope_of_exercise = cache(self._scope_of_exercise)
+        self.scope_of_restatement = cache(self._scope_of_restatement)
 
     def _results_of(self, source: CheckedFile) -> list[Known]:
         reports = {place(report)[:2]: report for report in source.reports}
@@ -172,6 +181,19 @@ class Catalogue:
             if name in names and not known.is_own and name not in self.presented
         ]
 
+    def scope(self, roots: Sequence[Node], source: CheckedFile, extra: Sequence[Node] = ()) -> Scope:
+        """For `roots`, which stand in `source`, and for `extra`, which only uses their names."""
+        # A name that one part declares may be a definition in another, so none counts as shadowed here.
+        definitions = self.definitions(roots, source, shadowing=())
+        return scope_of([*roots, *definitions, *extra], self.notations(definitions, source))
+
+    def _scope_of_exercise(self, known: Known) -> Scope:
+        return self.scope([known.result], known.source)
+
+    def _scope_of_restatement(self, known: Known, original: Known) -> Scope:
+        notations = (item for item in known.result.setting if isinstance(item, Notation))
+        return self.scope(original.alone, original.source, [*known.prose, *notations])
+
     def _sources_seen_by(self, source: CheckedFile) -> list[CheckedFile]:
         """Those whose names shadow others come last."""
         library = [other for other in self.others if other.module == LIBRARY]
@@ -184,22 +206,24 @@ class Catalogue:
         """The file-level definitions that these nodes use, each after those that it uses itself."""
         found: dict[int, Define] = {}
 
-        def collect(nodes: Sequence[Node], home: CheckedFile, shadowed: set[str], line: float) -> None:
+        def collect(nodes: Sequence[Node], home: CheckedFile, inner: Sequence[Node], line: float) -> None:
             visible = {
                 item.name: (item, other)
                 for other in self._sources_seen_by(home)
                 for item in other.definitions
                 if other is not home or item.span.line < line
             }
-            for name in free_names(nodes):
-                if name in visible and name not in shadowed and id(visible[name][0]) not in found:
+            names = [name for name in free_names(nodes) if name in visible]
+            shadowed = introduced(inner) if names else []
+            for name in names:
+                if name not in shadowed and id(visible[name][0]) not in found:
                     define, owner = visible[name]
                     found[id(define)] = define  # keeps a faulty file from going round in circles
-                    collect([define], owner, set(), define.span.line)
+                    collect([define], owner, (), define.span.line)
                     found[id(define)] = found.pop(id(define))
 
         line = max((root.span.line for root in roots), default=0)
-        collect(roots, source, set(introduced(shadowing)), line)
+        collect(roots, source, shadowing, line)
         return list(found.values())
 
     def notations(self, definitions: Sequence[Define], source: CheckedFile) -> list[Notation]:

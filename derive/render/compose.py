@@ -16,7 +16,6 @@ from derive.render.english import English, capitalised, conjuncts, listing
 from derive.render.layout import Flow
 from derive.render.proof import ProofWriter
 from derive.render.reasons import Citations
-from derive.render.scopes import scope_of
 from derive.render.sheet import CheckedFile
 from derive.render.statement import Surroundings, write_claim, write_definitions, write_setting
 from derive.syntax.binding import free_names
@@ -67,19 +66,11 @@ class _Composer:
     equation_numbers: Iterator[int] = field(default_factory=lambda: count(1))
     explained: set[str] = field(default_factory=set)  # terms of the glossary
 
-    def english(self, roots: Sequence[Node], source: CheckedFile, extra: Sequence[Node] = ()) -> English:
-        """For `roots`, which stand in `source`, and for the prose and notation that a restatement adds."""
-        # A name that one part declares may be a definition in another, so none counts as shadowed here.
-        definitions = self.catalogue.definitions(roots, source, shadowing=())
-        return English(
-            scope_of([*roots, *definitions, *extra], self.catalogue.notations(definitions, source))
-        )
-
     def interlude(self, items: Sequence[Text | Define]) -> list[Block]:
         """The prose and definitions between results."""
         flow, sheet = Flow(), self.catalogue.sheet
         bodies = [replace(item, name="") if isinstance(item, Define) else item for item in items]
-        around = Surroundings(self.english(bodies, sheet, items), "")
+        around = Surroundings(English(self.catalogue.scope(bodies, sheet, items)), "")
         for item, body in zip(items, bodies, strict=True):
             if isinstance(item, Text):
                 flow.blocks.append(Paragraph(around.english.prose(item)))
@@ -114,7 +105,7 @@ class _Composer:
             self.explained.update(terms)
 
     def entry(self, known: Known) -> Entry:
-        around = Surroundings(self.english([known.result], known.source), known.anchor)
+        around = Surroundings(English(self.catalogue.scope_of_exercise(known)), known.anchor)
         return self.result(known, around)[0]
 
     def result(self, known: Known, outer: Surroundings) -> tuple[Entry, Surroundings]:
@@ -127,9 +118,7 @@ class _Composer:
         around, unwritten = outer, [result]
         if original is not known:
             # It was proved in its own setting and with its own names, so that is what must be shown.
-            unwritten = [replace(ancestor, parts=(), introduction=()) for ancestor in original.lineage]
-            extra = [*known.prose, *(item for item in result.setting if isinstance(item, Notation))]
-            english = self.english(unwritten, original.source, extra)
+            unwritten, english = original.alone, English(self.catalogue.scope_of_restatement(known, original))
             around = replace(outer, english=english, setting=(), random=frozenset(), facts={})
             if any(not isinstance(item, Notation) for item in outer.setting):
                 flow.say(("This part has a setting of its own.",))
@@ -219,7 +208,10 @@ class _Composer:
         """The statement of a result from another file."""
         original = self.catalogue.restated(known) or known
         stated = list(map(_bare_statement, original.lineage))
-        around, flow = Surroundings(self.english(stated, original.source), known.anchor), Flow()
+        around, flow = (
+            Surroundings(English(self.catalogue.scope(stated, original.source)), known.anchor),
+            Flow(),
+        )
         self.statement(stated, original.source, "theorem", None, around, flow)
         mark = evidence.mark_of(known.report) if known.report and not known.is_foundation else ""
         return Entry("", "", known.heading, known.anchor, mark=mark, statement=flow.blocks)
