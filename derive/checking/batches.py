@@ -20,6 +20,8 @@ def read_batch(path: Path, latex: bool = False) -> list[Step | StepReport]:
     lines = [(number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
     if not lines:
         raise InputError(f"{path} holds no step", advice=_EXAMPLE)
+    if lines[0][1].strip() in ("[", "{"):
+        raise InputError(f"{path} is one JSON value, but a batch has one step on each line", advice=_EXAMPLE)
     return [_read_line(str(path), number, line, latex) for number, line in lines]
 
 

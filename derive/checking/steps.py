@@ -22,7 +22,8 @@ from derive.syntax.proofs import Declaration
 from derive.syntax.source import InputError, Span
 from derive.terms.elaborate import step_statement
 from derive.terms.sorts import REAL
-from derive.terms.statement import Statement
+from derive.terms.statement import AMBIENT_LAW, Statement
+from derive.terms.term import subterms
 
 
 class ReadStep(NamedTuple):
@@ -105,10 +106,9 @@ class StepChecker:
                     return
                 (place, read, job), outcome = answer
                 report = self._linked(_without_the_prover(job, outcome))
-                seconds = read.seconds + report.seconds
-                finished[place] = replace(
-                    report, id=read.id, claim=read.claim, given=read.given, seconds=seconds
-                )
+                report.seconds += read.seconds
+                report.diagnostics += read.diagnostics
+                finished[place] = replace(report, id=read.id, claim=read.claim, given=read.given)
 
     def check_line(self, statement: Statement, span: Span) -> LineReport:
         job = self._decision(statement, plot=False)
@@ -167,12 +167,33 @@ def _without_the_prover(job: Job, outcome: Outcome) -> Outcome:
     return Outcome(again.value, outcome.failure, outcome.seconds + again.seconds)
 
 
+def _forgotten_declarations(read: ReadStep, statement: Statement) -> list[Diagnostic]:
+    """`E[X*Y] = E[X]*E[Y]` is true of numbers, and hardly what was meant."""
+    declared = {declaration.name for declaration in read.declarations}
+    random = {variable.term for variable in statement.variables if variable.random}
+    undeclared = [variable.term for variable in statement.variables if variable.term.data not in declared]
+    suspects = {
+        variable.data
+        for part in subterms(statement.claim)
+        if part.op in ("E", "P", "Var") and part.args[0] is AMBIENT_LAW and random.isdisjoint(part.free)
+        for variable in undeclared
+        if variable in part.free and variable.sort is REAL and variable.data[0].isupper()
+    }
+    return [
+        Diagnostic(
+            "warning", f"`{name}` is taken for a number", advice=f"did you mean to declare `{name}: random`?"
+        )
+        for name in sorted(suspects)
+    ]
+
+
 def _read(step: Step) -> tuple[StepReport, Statement | None]:
     started, report, statement = time.monotonic(), StepReport("error", step.id), None
     try:
         read = step.read()
         report.claim, report.given = plain(read.claim), [plain(given) for given in read.givens]
         statement = read.statement()
+        report.diagnostics += _forgotten_declarations(read, statement)
     except Exception as error:
         report.diagnostics.append(diagnostic_of(error))
     report.seconds = time.monotonic() - started

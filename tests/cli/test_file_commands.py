@@ -106,6 +106,10 @@ def test_lemmas_by_word_and_by_formula(command, query):
     assert "markov" in found[:3]
 
 
+def test_a_scalar_formula_finds_lemmas_too(command):
+    assert "log_tangent" in command("lemmas", "log(1 + x) <= x").output
+
+
 def test_the_library_page_is_current(command):
     page = command("lemmas", "--markdown").output
     assert page == (ROOT / "docs/library.md").read_text(), "run: derive lemmas --markdown > docs/library.md"

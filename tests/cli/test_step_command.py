@@ -102,3 +102,14 @@ MANUAL = (Path(__file__).parents[2] / "docs/commands.md").read_text(encoding="ut
 )
 def test_the_documented_commands_reach_a_verdict(command, write, line):
     assert command(*shlex.split(line)).code in (0, 1)
+
+
+def test_a_variable_that_was_surely_meant_to_be_random_is_pointed_out(command):
+    run = command("step", "E[X*Y] = E[X]*E[Y]", "--let", "X: random")
+    assert run.code == 0 and "`Y: random`" in run.output
+    assert "warning" not in command("step", "E[C*X] = C*E[X]", "--let", "X: random").output
+
+
+def test_a_json_array_is_refused_as_a_whole(command, write):
+    run = command("step", "--batch", write("steps.jsonl", '[\n  {"claim": "x = x"}\n]\n'))
+    assert run.code == 2 and "one step on each line" in run.output and "proved" not in run.output
