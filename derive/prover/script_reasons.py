@@ -23,9 +23,9 @@ _FOR_EQUATIONS = (
     ("sum_shift", "sum", "telescoping"),
     ("sum_last", "sum", "splitting off a term"),
     ("sum_first", "sum", "splitting off a term"),
-    ("range_count", "sum", "algebra"),
     ("expectation_scaled_sum", "E", "linearity"),
     ("expectation_linear", "E", "linearity"),
+    ("range_count", "sum", "algebra"),
     ("sum_linear", "sum", "linearity"),
 )
 _FOR_BOUNDS = (

@@ -19,7 +19,7 @@ MEANINGS = {
     "prefix": "The tuple `Z[1..i]` holds the first `i` members of the family `Z`.",
     "product law": "Under `prod(mu)` the coordinates are independent, and the `i`th follows `mu[i]`.",
     "power law": "Under `mu^n` the `n` coordinates are independent, and each follows `mu`.",
-    "draw": "Once `z` is drawn, means and probabilities are over `z`, unless they name another draw.",
+    "draw": "After a draw, means and probabilities are over that draw, unless they name another.",
     "law": "The distribution of `X` is written `law(X)`.",
     "tilt": "The distribution `tilt(mu, h)` has density `h/E[h(w) for w ~ mu]` with respect to `mu`.",
     "filter": "A filter is any one way for a variable to tend to something: to a point, say, or to infinity.",
