@@ -13,7 +13,7 @@ from derive.prover.knowledge import Knowledge, Outcome
 from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
 from derive.prover.matching import matches, resolve, unknowns
 from derive.prover.rules import claim_of, instantiated, rules_of
-from derive.terms.build import ONE, ZERO, conj, conjuncts, constant, everything, forall, implies, unbind
+from derive.terms.build import ONE, ZERO, conj, conjuncts, constant, everything, forall, implies, le, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, op
 
@@ -107,8 +107,13 @@ def unguarded(ctx: Context) -> list[Theorem]:
 @cache
 def _guarded_parts(formula: Term) -> list[Term]:
     outcome, body = unbind(formula.args[1], formula)
-    parts = []
-    for rule in rules_of(assume(body)):
+    rules = rules_of(assume(body))
+    # The ends between which a variable lies are in order.
+    bounds = [rule.conclusion.args for rule in rules if rule.conclusion.op == "le" and not rule.premises]
+    bounds += [(ZERO, value) for value, _ in bounds if value.op == "abs"]
+    ends = (le(low, high) for low, value in bounds for other, high in bounds if value is other)
+    parts = [normalize(order) for order in ends if outcome not in order.free and order.free and not unknowns(order)]
+    for rule in rules:
         if rule.conclusion.op in ("integrable", "bounded_above") and outcome not in rule.conclusion.free:
             sure = [premise for premise in rule.premises if outcome not in premise.free]
             wanted = implies(conj(*sure), rule.conclusion)

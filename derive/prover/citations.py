@@ -17,7 +17,7 @@ from derive.prover.logic import detach, restated
 from derive.prover.matching import EMPTY, Binding, is_degenerate, resolve, unknowns
 from derive.prover.proxies import proxy_values, subgaussian
 from derive.prover.rules import binding_for, claim_of, ground_fact, instantiated, schema
-from derive.prover.shapes import is_plain, outer_atoms
+from derive.prover.shapes import BINDERS, complements, is_comparison, is_plain, operators, outer_atoms
 from derive.prover.simplify import simple_form
 from derive.terms.build import conjuncts
 from derive.terms.statement import AMBIENT_LAW
@@ -66,18 +66,21 @@ def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
         proof = proof and restated(proof, premise)
     elif proof is None and premise.op not in ("integer", "finite") and (ctx.citations or premise.op not in _BOOKKEEPING):
         proof = ctx.prove(premise)
-    if proof is None and citation.guessed:
+    if proof is None and citation.guessed and not BINDERS.isdisjoint(operators(premise)):
         ctx.session.wanted.setdefault(citation.source, []).append(premise)
-    elif proof is None:
+    elif proof is None and not citation.guessed:
         ctx.session.needs.append(premise)
     return proof
 
 
 def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]:
     """Implications that the citation gives, with no unknowns left, the best fitting first."""
-    formulas = [goal, *(fact.conclusion for fact in ctx.focus)]
+    formulas = [*(complements(goal) if citation.guessed else ()), goal, *(fact.conclusion for fact in ctx.focus)]
     if is_plain(goal):
-        formulas.insert(1, simple_form(ctx, goal))
+        formulas.insert(formulas.index(goal) + 1, simple_form(ctx, goal))
+    formulas += complements(goal)
+    if citation.guessed:
+        formulas += [fact for fact in ctx.knowledge.facts if is_comparison(fact)][-_MAX_INSTANCES:]
     chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed, synthesize=proxy_values)
     seen: set[Term] = set()
     for instance in _instances(chooser, citation):

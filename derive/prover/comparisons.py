@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import partial
 
 from derive.kernel.oracles.polynomials import normalize
@@ -98,22 +98,31 @@ def _against_extremes(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
 def _is_evident(bound: Term) -> bool:
     """Such as `P(A) <= 1`, or that a sum of squares is not negative."""
     bodies = (normalize(unbind(side.args[1])[1]) for side in bound.args if side.op in ("E", "sum"))
-    return all(body.op in ("ite", "exp", "abs") or square_root(body) for body in bodies)
+    return all(body.op in ("ite", "exp", "abs", "E") or square_root(body) for body in bodies)
+
+
+def _is_linear(bound: Term) -> bool:
+    """Whether means and sums stand in it only as terms, with constant factors."""
+    parts = [[f for f in factors if not BINDERS.isdisjoint(operators(f[0]))] for _, factors in monomials(margin(bound))]
+    return all(not part or (len(part) == 1 and part[0][0].op in BINDERS and part[0][1] == 1) for part in parts)
 
 
 def _kinds(formula: Term) -> set[tuple[str, Term]]:
     return {(atom.op, atom.args[0]) for atom in outer_atoms(formula) if atom.op in ("E", "sum")}
 
 
-def with_bounds_put_in(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
+def with_bounds_put_in(goal: Term, premises: list[Theorem], cited: Collection[Theorem]) -> Iterator[Term]:
     """The goal with a mean or a sum in place of the name that bounds it, so that the two can be gathered."""
     kinds = _kinds(goal)
     bounds = [p.conclusion for p in premises if p.conclusion.op in ("le", "lt") and _kinds(p.conclusion) & kinds]
     bounds = [bound for bound in bounds if not ({ZERO, ONE} & set(bound.args) and _is_evident(bound))]
-    if goal.op in ("le", "lt") and 0 < len(bounds) <= _MAX_LIFTED:
+    bounds = [bound for bound in bounds if _is_linear(bound)]
+    bounds = [bound for bound in bounds if any(bound is fact.conclusion for fact in cited)] or bounds
+    if goal.op in ("le", "lt") and _is_linear(goal) and 0 < len(bounds) <= _MAX_LIFTED:
         # What is left of the goal once the known bounds are added up.
         total = add(*map(margin, bounds))
-        yield from (normalize(op(goal.op, mul(weight, total), margin(goal))) for weight in (ONE, num(2)))
+        for known in (total, mul(num(2), total), *map(margin, bounds[:2])):
+            yield normalize(op(goal.op, known, margin(goal)))
     for premise in premises if is_comparison(goal) else ():
         if premise.conclusion.op in ("le", "lt"):
             for name, value in (premise.conclusion.args, reversed(premise.conclusion.args)):
@@ -131,7 +140,7 @@ def comparisons(ctx: Context, goal: Term, simple: Term, premises: list[Theorem])
                 if _are_alike(first, second) and (second, first) not in pairs:
                     pairs[first, second] = None
     ranked = sorted(pairs, key=lambda pair: len(pair[0].free ^ pair[1].free) + abs(pair[0].size - pair[1].size) / 8)
-    guesses = [*with_bounds_put_in(goal, premises), *_against_extremes(goal, premises)]
+    guesses = [*with_bounds_put_in(goal, premises, ctx.focus), *_against_extremes(goal, premises)]
     for first, second in ranked[:_MAX_PAIRS]:
         if first.op in _MONOTONE:
             first, second = first.args[0], second.args[0]

@@ -111,6 +111,11 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
     if rest is ZERO:
         yield left, right, []
         return
+    for formula, fact in ctx.knowledge.facts.items():
+        # A constant is spread over the terms by weights that are known to add up to 1.
+        total, unit = sorted(formula.args, key=lambda side: side is ONE) if formula.op == "eq" else (ZERO, ZERO)
+        if unit is ONE and total.op == "sum" and total.args[0] is domain:
+            yield left, [*right, (rest, total.args[1])], [fact if formula.args[0] is total else kernel.symmetry(fact)]
     about = symbols(combined(ctx, domain, [*left, *right]))
     if ctx.depth <= CAREFUL and any(atom.op == "sum" and about & symbols(atom) for atom in outer_atoms(rest)):
         return

@@ -15,36 +15,42 @@ from derive.prover.premises import distinct, premises_for
 from derive.prover.proxies import moment_bounds
 from derive.prover.scalar.facts import elementary_facts
 from derive.prover.shapes import all_atoms, outer_atoms
-from derive.prover.simplify import simplified, simplify
+from derive.prover.simplify import simple_form, simplified, simplify
 from derive.terms.term import Term
 
 
 def ground(ctx: Context, goal: Term) -> Theorem | None:
     premises = premises_for(ctx, goal)
-    if theorem := linear(ctx, goal, list(filter(ctx.admits, premises))):
+    sure = list(filter(ctx.admits, premises))
+    if theorem := linear(ctx, goal, sure):
         return theorem
-    if ctx.depth >= CAREFUL and (lifted := [assume(guess) for guess in lifted_bounds(ctx, goal) if guess is not goal]):
-        if theorem := on_credit(ctx, goal, [*filter(ctx.admits, premises), *lifted], 0):
-            return theorem
-    equation = simplify(ctx, goal) if ctx.depth > QUICK else None
-    simple = equation.conclusion.args[1] if equation else goal
+    if ctx.depth == QUICK:
+        return _decide(ctx, goal, premises)
+    lifted = [assume(guess) for guess in lifted_bounds(ctx, goal) if guess is not goal] if ctx.depth >= CAREFUL else []
+    if lifted and (theorem := on_credit(ctx, goal, sure + lifted, 0)):
+        return theorem
+    equation = simplify(ctx, goal)
     # A cited fact often fits the goal as it is written, and less well once both are simplified.
     if equation and ctx.focus and (theorem := _decide(replace(ctx, depth=QUICK), goal, premises)):
         return theorem
-    if ctx.depth > QUICK:
-        if equation:
-            premises = premises_for(ctx, goal, simple)
-        if ctx.depth >= CAREFUL:
-            premises += moment_bounds(ctx, goal)
-            sure = [premise for premise in premises if ctx.admits(premise)]
-            guesses = [*lifted_bounds(ctx, goal, simple), *comparisons(ctx, goal, simple, sure)]
-            premises += [assume(guess) for guess in dict.fromkeys(guesses) if guess not in (goal, simple)]
-        premises = distinct(simplified(ctx, premise) for premise in premises)
-    theorem = _decide(ctx, simple, premises)
+    simple = equation.conclusion.args[1] if equation else goal
+    premises = premises_for(ctx, goal, simple) if equation else premises
+    premises += _guesses(ctx, goal, simple, premises) if ctx.depth >= CAREFUL else []
+    theorem = _decide(ctx, simple, distinct(simplified(ctx, premise) for premise in premises), frozenset(guess.conclusion for guess in lifted))
     return kernel.transport(kernel.symmetry(equation), theorem) if theorem and equation else theorem
 
 
-def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None:
+def _guesses(ctx: Context, goal: Term, simple: Term, premises: list[Theorem]) -> list[Theorem]:
+    """More premises, most of them unproved, with the facts on the terms that they bring in."""
+    lifted = list(lifted_bounds(ctx, goal, simple))
+    found = list(moment_bounds(ctx, goal))
+    if lifted:
+        found += filter(ctx.admits, premises_for(ctx.at(QUICK), *(simple_form(ctx, guess) for guess in lifted)))
+    guesses = [*lifted, *comparisons(ctx, goal, simple, [*filter(ctx.admits, premises), *found])]
+    return found + [assume(guess) for guess in dict.fromkeys(guesses) if guess not in (goal, simple)]
+
+
+def _decide(ctx: Context, goal: Term, premises: list[Theorem], lifted: frozenset[Term] = frozenset()) -> Theorem | None:
     def with_facts(chosen: list[Theorem]) -> list[Theorem]:
         return chosen + elementary_facts(ctx, all_atoms((goal, *(p.conclusion for p in chosen))), False)
 
@@ -59,7 +65,9 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem]) -> Theorem | None
         return on_credit(ctx, goal, with_facts(near), 1)
     if is_hopeless(ctx, goal, everything):
         return None
-    attempts = [[premise for premise in near if ctx.admits(premise)], sure, near, premises]
+    bounds = [premise.conclusion for premise in premises if premise.hypotheses & lifted]
+    around_bounds = [_within(all_atoms((goal, *bounds)), premises)] if bounds else []
+    attempts = [list(filter(ctx.admits, near)), sure, *around_bounds, near, premises]
     for chosen in dict.fromkeys(map(tuple, attempts)):
         if theorem := on_credit(ctx, goal, with_facts(list(chosen)), 3):
             return theorem

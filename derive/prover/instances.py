@@ -22,7 +22,7 @@ from derive.prover.matching import (
     unknowns,
 )
 from derive.prover.rules import Rule
-from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_comparison, outer_atoms
+from derive.prover.shapes import BINDERS, OPAQUE, PROPERTIES, atoms, is_comparison, operators, outer_atoms
 from derive.terms.build import conjuncts, everything, spine, unbind
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, free_variables, op, subterms
@@ -98,14 +98,20 @@ class Chooser:
                 return
             bound, conclusion = (outcome.variable,), normalize(apply(conclusion.args[1], outcome.variable))
         informative = unknowns(conclusion) and (self.eager or conclusion.op in OPAQUE)
-        if informative and conclusion.op == self.goal.op:
-            yield iter(matches(conclusion, self.goal, 0, bound))
+        # A search goes by the binders first: solving a whole inequality for a number fits anything.
+        by_binders = is_comparison(conclusion) and not self.cited and any(t.op in BINDERS for t in triggers(conclusion))
+        if informative and conclusion.op == self.goal.op and not by_binders:
+            yield iter(matches(conclusion, self.goal, STRICT, bound))
         usable = [t for t in triggers(conclusion) if t.op not in _WEAK] or triggers(conclusion)
-        for group in ([t for t in usable if t.op in BINDERS], [t for t in usable if t.op not in BINDERS]):
-            for slack in (STRICT, NEAR) if self.eager else (STRICT,):
-                yield from (self._against_targets(trigger, slack, bound) for trigger in group)
-                if seeded and slack == STRICT:
-                    yield from self._from_premises(premise, telling=True)
+        scalar = [trigger for trigger in usable if BINDERS.isdisjoint(operators(trigger))]
+        for group in ([trigger for trigger in usable if trigger not in scalar], scalar):
+            slacks = (STRICT, NEAR) if self.eager else (STRICT,)
+            if not seeded:
+                yield from (self._against_targets(t, slack, bound) for t in group for slack in slacks)
+                continue
+            yield from (self._against_targets(trigger, STRICT, bound) for trigger in group)
+            yield from self._from_premises(premise, telling=True)
+            yield from (self._against_targets(t, slack, bound) for t in group for slack in slacks[1:])
         if informative and is_comparison(conclusion) and is_comparison(self.goal):
             if seeded:
                 for side, other in zip(conclusion.args, self.goal.args, strict=True):

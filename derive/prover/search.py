@@ -8,6 +8,7 @@ from functools import cache
 
 from derive.kernel.meaning import total
 from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
 from derive.prover.context import Citation, Context
 from derive.prover.instances import may_match, triggers
 from derive.prover.library import Lemma, Library
@@ -18,6 +19,7 @@ from derive.prover.shapes import (
     OPAQUE,
     PROPERTIES,
     atoms,
+    complements,
     is_plain,
     margin,
     monomials,
@@ -28,9 +30,9 @@ from derive.prover.simplify import simple_form
 from derive.terms.build import unbind
 from derive.terms.term import Term, subterms
 
-_FAR_BEHIND = 0.1  # of the best score
+_FAR_BEHIND = 0.06  # of the best score
 _MAX_KNOWN = 12
-_MAX_TRIED = 8
+_MAX_TRIED = 10
 _MAX_TOGETHER = 3
 _LAWS = frozenset({"product", "uniform", "unit_uniform", "tilt", "image"})
 # A lemma that assumes one of these fits only where something like it is known.
@@ -160,14 +162,18 @@ def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:
     """Lemmas to try as if they were cited: each fitting one, then the best ones together."""
     facts = ctx.knowledge.facts
     cited = [citation.source for citation in ctx.citations]
-    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, normalize(goal)), facts=facts)
+    goal = normalize(goal)
+    found = fitting_lemmas(ctx.library, goal, simple_form(ctx, goal), *complements(goal), facts=facts)
     citations = [Citation(lemma, guessed=True) for lemma in found if lemma not in cited]
-    groups = [(citation,) for citation in citations[:_MAX_TRIED]]
+    followed: set[Lemma | Theorem] = set()
+    for count, citation in enumerate(citations[:_MAX_TRIED], 1):
+        yield (citation,)
+        # What a lemma brings in or needs may be within reach of the lemmas that fit that.
+        for first, formulas in list(ctx.session.wanted.items()) if count >= min(len(citations), _MAX_TOGETHER) else ():
+            if first not in followed and len(followed) < _MAX_TOGETHER:
+                followed.add(first)
+                helpers = [lemma for lemma in fitting_lemmas(ctx.library, *formulas[:2], facts=facts) if lemma is not first]
+                if helpers:
+                    yield tuple(Citation(lemma, guessed=True) for lemma in (first, *helpers[:_MAX_TOGETHER]))
     if len(citations) > 1:
-        groups.append(tuple(citations[:_MAX_TOGETHER]))
-    yield from groups
-    # What a lemma needs, or brings in, may be within reach of the lemmas that fit that.
-    for first, needed in list(ctx.session.wanted.items())[:_MAX_TOGETHER]:
-        helpers = [lemma for lemma in fitting_lemmas(ctx.library, *needed, facts=facts) if lemma is not first]
-        if helpers and first in found:
-            yield tuple(Citation(lemma, guessed=True) for lemma in (first, *helpers[:_MAX_TOGETHER]))
+        yield tuple(citations[:_MAX_TOGETHER])

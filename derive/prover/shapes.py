@@ -8,7 +8,7 @@ from functools import cache
 from math import isqrt
 
 from derive.kernel.oracles.polynomials import from_polynomial, normalize, to_polynomial
-from derive.terms.build import ONE, add, mul, power, sub
+from derive.terms.build import ONE, add, bind, indicator, mul, power, sub, unbind
 from derive.terms.sorts import BOOL, REAL
 from derive.terms.term import Term, num, op, rebuild
 
@@ -83,6 +83,18 @@ def listed_members(domain: Term) -> list[Term]:
     test = domain.args[0] if domain.op == "lam" else domain
     options = test.args if test.op == "or" else (test,)
     return [option.args[1] for option in options if option.op == "eq" and not option.args[1].loose]
+
+
+def complements(goal: Term) -> list[Term]:
+    """For each probability that a goal bounds from below, that of the opposite comparison."""
+    found = []
+    for coefficient, factors in monomials(margin(goal)) if goal.op in ("le", "lt") else ():
+        for mean in (atom for atom, _ in factors if atom.op == "E" and coefficient > 0):
+            outcome, body = unbind(mean.args[1], goal)
+            if body.op == "ite" and body.args[0].op in ("le", "lt") and body.args[1] is ONE:
+                opposite = op("lt" if body.args[0].op == "le" else "le", *reversed(body.args[0].args))
+                found.append(normalize(bind("E", mean.args[0], outcome, indicator(opposite))))
+    return found
 
 
 def split_factors(factors: Factors, moving: frozenset[Term]) -> tuple[Factors, Factors]:

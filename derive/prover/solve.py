@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
@@ -12,16 +13,18 @@ from derive.prover.analysis.tactics import TACTICS
 from derive.prover.backward import backward
 from derive.prover.bounds import bounded_above
 from derive.prover.citations import with_citations
+from derive.prover.comparisons import lifted_bounds
 from derive.prover.conditioning import conditioned
-from derive.prover.context import QUICK, Context
+from derive.prover.context import CAREFUL, QUICK, Context
 from derive.prover.gather import gather
 from derive.prover.ground import ground, scalar_problem
 from derive.prover.integrability import integrable
 from derive.prover.logic import restated
 from derive.prover.proxies import subgaussian
 from derive.prover.scalar.prove import prove_scalar
-from derive.prover.shapes import BINDERS, OPAQUE, is_compound, operators
+from derive.prover.shapes import BINDERS, OPAQUE, is_compound, operators, outer_atoms, replace, symbols
 from derive.prover.simplify import simplify
+from derive.terms.build import implies
 from derive.terms.term import Term
 
 Tactic = Callable[[Context, Term], Theorem | None]
@@ -66,6 +69,7 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield "monotonicity", _through_binders
         yield "monotonicity", _after_simplifying
         yield "conditioning", _by_conditioning
+        yield "monotonicity", _through_bounds
         yield "monotonicity", connectives.under_monotone
     yield "algebra", connectives.congruent
     yield from (("calculus", tactic) for tactic in TACTICS)
@@ -114,6 +118,19 @@ def _on_simple_form(ctx: Context, goal: Term, tactic: Tactic) -> Theorem | None:
 
 def _after_simplifying(ctx: Context, goal: Term) -> Theorem | None:
     return simplify(ctx, goal) and _on_simple_form(ctx, goal, _through_binders)
+
+
+def _through_bounds(ctx: Context, goal: Term) -> Theorem | None:
+    """Puts a known bound on its terms in place of a sum or a product, and proves what is left."""
+    for guess in islice(lifted_bounds(ctx, goal), 2) if ctx.depth >= CAREFUL and goal.op in ("le", "lt") else ():
+        atom, bound = guess.args if guess.args[0] in outer_atoms(goal) else reversed(guess.args)
+        if atom.op in ("sum", "prod") and atom in outer_atoms(goal) and not symbols(bound):
+            weaker = normalize(replace(goal, atom, bound))
+            fact = ctx.shallower().prove(guess)
+            step = fact and ctx.know(fact).routine(implies(weaker, goal))
+            if step and (rest := ctx.prove(weaker)):
+                return kernel.modus_ponens(step, rest)
+    return None
 
 
 def _by_conditioning(ctx: Context, goal: Term) -> Theorem | None:

@@ -79,8 +79,11 @@ def _stages(ctx: Context, goal: Term) -> Iterator[tuple[int, Context]]:
     )
     best = list(islice(searches, _FIRST_GUESSES))
     yield from best
+    fruitful = (guess for _, guess in best if guess.citations[-1].source in ctx.session.wanted)
+    yield from ((_THOROUGH_STEPS // 4, replace(guess, thorough=True)) for guess in islice(fruitful, 1))
+    # On random variables a lemma is likelier to help than calculus is.
+    yield from islice(searches, 2 * _FIRST_GUESSES if "E" in about else 0)
     yield _THOROUGH_STEPS // 4, thorough
-    yield from ((_THOROUGH_STEPS // 8, replace(guess, thorough=True)) for _, guess in best[:1])
     yield from searches
     yield _CAREFUL_STEPS, replace(ctx, depth=CAREFUL + 1)
     yield _THOROUGH_STEPS // 2, thorough
