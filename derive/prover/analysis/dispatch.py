@@ -80,9 +80,9 @@ def _methods(ctx: Context, goal: Term) -> Iterator[Tactic]:
     elementary = any(map(is_elementary_sum, atoms))
     if elementary and (ctx.thorough or _is_outermost(ctx)):
         yield induction.by_closed_forms
-    if not _is_outermost(ctx):
+    if not (_is_outermost(ctx) or (elementary and ctx.thorough)):
         return
-    if elementary or ctx.thorough or (not ctx.citations and induction.invites_induction(goal)):
+    if elementary or ctx.thorough:
         yield lambda ctx, goal: once(ctx, "induction", goal, lambda: induction.by_induction(ctx, goal))
     if elementary and goal.op != "eq":
         yield lambda ctx, goal: once(

@@ -66,15 +66,6 @@ def _counters(ctx: Context, goal: Term) -> Iterator[Term]:
         )
 
 
-def invites_induction(goal: Term) -> bool:
-    """Whether a sum is compared with a root or logarithm of what grows with it."""
-    atoms = outer_atoms(goal)
-    ends = [atom.args[0].args[1] for atom in atoms if atom.op == "sum" and atom.args[0].op == "range"]
-    growing = frozenset().union(*(end.free for end in ends)) - {DIMENSION}
-    curved = any(atom.op in ("sqrt", "log") and not growing.isdisjoint(atom.free) for atom in atoms)
-    return curved and operators(goal).isdisjoint({"E", "sup", "exp"})
-
-
 def by_induction(ctx: Context, goal: Term) -> Theorem | None:
     if any(variable.data.startswith(_INDEX) for variable in ctx.knowledge.variables):
         return None
