@@ -18,6 +18,15 @@ def pytest_configure(config):
     config.add_cleanup(lambda: shutil.rmtree(folder))
 
 
+@pytest.fixture(scope="session", autouse=True)
+def patience():
+    """The searches count their steps, so with time to spare no verdict depends on the machine's load."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("derive.checking.steps.STEP_SECONDS", 600.0)
+        patch.setattr("derive.checking.checker.RESULT_SECONDS", 1200.0)
+        yield
+
+
 @pytest.fixture
 def write(tmp_path, monkeypatch):
     """Writes a file into an empty working folder."""

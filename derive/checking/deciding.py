@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from derive.checking.engines import Engines
 from derive.checking.repair import missing_hypothesis
 from derive.checking.step_report import StepReport
@@ -16,6 +18,9 @@ from derive.report import Counterexample, Diagnostic, Sampling
 from derive.terms.build import conj, implies
 from derive.terms.reify import show
 from derive.terms.statement import Statement
+
+_SEARCH = "the search for a counterexample"
+_AMPLE_SECONDS, _SOON_SECONDS = 5.0, 1.5
 
 
 def decide(
@@ -48,14 +53,21 @@ def _verdict(
 ) -> tuple[StepReport, Attempt]:
     if models and (found := clock.stage("the first search", lambda: find_counterexample(statement), 0.2)):
         return StepReport("refuted", counterexample=found), Attempt()
-    share = 0.65 if models else 0.9
-    made = clock.stage("the prover", lambda: engines.prove(statement), share) if prover else None
+    prove = partial(engines.prove, statement) if prover else Attempt
+    search = partial(find_counterexample, statement, engines.holds, "full")
+    made, found, searched = None, None, False
+    if models and clock.left > _AMPLE_SECONDS:
+        # A false step can keep the prover busy for long, so one that is not proved soon is searched first.
+        made = clock.glance(prove, _SOON_SECONDS)
+        if searched := made is None:
+            found = clock.stage(_SEARCH, search, 0.3)
+    if made is None and found is None:
+        made = clock.stage("the prover", prove, 0.65 if models and not searched else 0.9)
     attempt = made or Attempt()
     if attempt.theorem or not models:
         return conclude(engines, statement, attempt), attempt
-    evidence: Counterexample | Sampling | None = clock.stage(
-        "the search for a counterexample", lambda: find_counterexample(statement, engines.holds, "full"), 0.7
-    ) or clock.stage("sampling", lambda: sample(statement))
+    evidence: Counterexample | Sampling | None = found if searched else clock.stage(_SEARCH, search, 0.7)
+    evidence = evidence or clock.stage("sampling", lambda: sample(statement))
     if isinstance(evidence, Counterexample):
         return StepReport("refuted", counterexample=evidence, cites=dict(engines.relied_on)), attempt
     return StepReport("tested" if evidence else "unknown", sampling=evidence), attempt

@@ -61,9 +61,7 @@ class Engines:
         written = [hypothesis for hypothesis in statement.hypotheses if not hypothesis.implicit]
         if not written:
             return None, None
-        faults = list(clock.faults)
-        model = clock.stage("sampling", lambda: find_model(statement), 0.4 * share) if models else None
-        clock.faults = faults  # to find none decides nothing
+        model = clock.glance(lambda: find_model(statement), 0.4 * share * clock.left) if models else None
         if model:
             return True, None
         if clock.stage("the search for a contradiction", lambda: self._absurd(statement, models), share):

@@ -17,6 +17,7 @@ from derive.terms.term import Term, apply, lam, num, op, var
 _MOST_CANDIDATES = 40
 _MOST_PROOFS = 2
 _MODEL_STEPS = 10_000
+_LAST_LOOK_STEPS = 60_000  # far cheaper than a proof that fails
 _OUTCOME, _INDEX = var("outcome!repair", OUTCOME), var("i!repair")
 Condition = Callable[[Term], Term]
 _SIGNS: tuple[tuple[Condition, Condition], ...] = (
@@ -41,6 +42,8 @@ def missing_hypothesis(engines: Engines, statement: Statement, needs: Sequence[T
     for hypothesis, room in _candidates(statement, needs):
         stronger = _given(statement, hypothesis)
         if is_refutable(stronger) or not find_model(_given(stronger, room), _MODEL_STEPS):
+            continue
+        if is_refutable(stronger, _LAST_LOOK_STEPS):
             continue
         if engines.prove(stronger).theorem:
             return hypothesis

@@ -50,4 +50,5 @@ class StepReport:
             counterexample=self.counterexample,
             sampling=self.sampling,
             curves=self.curves,
+            seconds=self.seconds,
         )

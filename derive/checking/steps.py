@@ -7,13 +7,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from derive.checking import cache
 from derive.checking.checker import Checker
 from derive.checking.faults import diagnostic_of
 from derive.checking.linker import Unit
 from derive.checking.loading import Loader
 from derive.checking.options import STEP_SECONDS, Options
 from derive.checking.step_report import StepReport
+from derive.checking.versions import checker_version, digest_of
 from derive.checking.workers import Job, Outcome, pool, run
+from derive.kernel.statements import digest
 from derive.report import Diagnostic, LineReport
 from derive.syntax.formulas import Comparison, Formula, Name
 from derive.syntax.plain import parse_declarations, parse_formula
@@ -111,8 +114,17 @@ class StepChecker:
                 finished[place] = replace(report, id=read.id, claim=read.claim, given=read.given)
 
     def check_line(self, statement: Statement, span: Span) -> LineReport:
-        job = self._decision(statement, plot=False)
-        return self._linked(_without_the_prover(job, run(job))).as_line(span)
+        """A line of a document. Once proved or refuted it is stored, as most lines outlast an edit."""
+        names = [variable.term.data for variable in statement.variables]
+        setting = checker_version(), self.library.key, self._options.counterexamples
+        key = digest_of("line", *setting, digest(statement), names)
+        outcome: Outcome | None = cache.load(key) if self._options.cache else None
+        if outcome is None:
+            job = self._decision(statement, plot=False)
+            outcome = _without_the_prover(job, run(job))
+            if self._options.cache and outcome.value and outcome.value.verdict in ("proved", "refuted"):
+                cache.store(key, outcome)
+        return self._linked(outcome).as_line(span)
 
     def optimize(self, step: Step, over: str) -> StepReport:
         """The step's claim is the expression to minimise."""

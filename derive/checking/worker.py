@@ -63,6 +63,13 @@ class Clock:
         finally:
             signal.setitimer(signal.ITIMER_REAL, 0)
 
+    def glance(self, work: Callable[[], T], seconds: float) -> T | None:
+        """A stage that decides nothing by being cut short, so that this is not noted."""
+        noted = list(self.faults)
+        value = self.stage("", work, min(1.0, seconds / max(self.left, 1e-6)))
+        self.faults = noted
+        return value
+
     def _interrupt(self, *_: object) -> None:
         if self._armed:
             raise OutOfTime

@@ -73,6 +73,15 @@ def test_without_the_cache_everything_is_checked(write, tmp_path, checked):
     assert checked == ["first", "second"] * 2
 
 
+def test_the_decided_lines_of_a_latex_file_are_not_checked_again(write, monkeypatch):
+    text = "% derive: given x > {}\n\\[ x^2 > x \\]\n"
+    assert derive.check(write("paper.tex", text.format(1)))
+    assert derive.check(write("paper.tex", text.format(0)))[0].verdict == "refuted"
+    monkeypatch.setattr(workers.Pool, "submit", None)
+    (moved,) = derive.check(write("paper.tex", "Words.\n" + text.format(1)))
+    assert moved and moved.lines[0].span.line == 3
+
+
 def test_a_time_out_is_not_stored(write, tmp_path):
     path = unique(SHEET, tmp_path, write)
     assert derive.check(path, timeout=1e-6)[0].verdict == "unknown"

@@ -35,6 +35,10 @@ def overrun_a_stage(clock, engines):
     return clock.stage("first", swallow_faults, 0.001), clock.stage("second", lambda: 2), clock.faults
 
 
+def glance_in_vain(clock, engines):
+    return clock.glance(lambda: time.sleep(600), 0.01), clock.faults
+
+
 def exhaust_memory(clock, engines):
     return clock.stage("hoarding", lambda: bytes(8 * 1024**3)), clock.faults
 
@@ -64,6 +68,10 @@ def test_a_worker_is_another_process_and_is_used_again():
 
 def test_a_stage_that_overruns_leaves_time_for_the_next():
     assert run(job(overrun_a_stage)).value == (None, 2, ["first ran out of time"])
+
+
+def test_a_glance_that_is_cut_short_is_no_fault():
+    assert run(job(glance_in_vain)).value == (None, [])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux caps the address space")

@@ -31,7 +31,11 @@ def repaired(tmp_path_factory):
 
 
 def test_both_faults_are_caught_and_nothing_else(tmp_path):
-    assert refuted_lines(checked(tmp_path, SOURCE)) == [ANY_REAL_LAMBDA, NOT_CENTRED]
+    results = checked(tmp_path, SOURCE)
+    assert refuted_lines(results) == [ANY_REAL_LAMBDA, NOT_CENTRED]
+    advice = [note for result in results.values() for line in result.lines for note in line.suggestions]
+    assert "it is proved given `lambda > 0`" in advice
+    assert "it is proved given `all(E[X[i]] = 0 for i in 1..n)`" in advice
 
 
 def test_no_correct_line_is_refuted(repaired):
