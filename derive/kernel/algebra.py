@@ -17,7 +17,9 @@ def normal_form(term: Term) -> Theorem:
     return _infer(eq(term, polynomials.normalize(term)), oracles=_POLYNOMIALS)
 
 
-def entail(goal: Term, premises: Sequence[Theorem], mode: smt.Mode = "linear", effort: int = 1) -> Theorem | None:
+def entail(
+    goal: Term, premises: Sequence[Theorem], mode: smt.Mode = "linear", effort: int = 1
+) -> Theorem | None:
     """The goal, if it follows by quantifier-free logic and arithmetic. It keeps only the premises needed."""
     needed = smt.unsatisfiable_core(goal, [premise.conclusion for premise in premises], mode, effort)
     return None if needed is None else _infer(goal, *(premises[i] for i in needed), oracles=_SMT)

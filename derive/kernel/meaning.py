@@ -192,7 +192,9 @@ def own_condition(term: Term) -> Term:
         case "sum" | "prod" | "product", (domain, _):
             return _finite(domain)
         case "sup" | "inf", (domain, fn):
-            return conj(nonempty(domain), op("bounded_above", domain, fn if term.op == "sup" else _then(fn, neg)))
+            return conj(
+                nonempty(domain), op("bounded_above", domain, fn if term.op == "sup" else _then(fn, neg))
+            )
         case "max" | "min", (domain, fn):
             member, value = unbind(fn, domain)
             attained = bind("any", domain, member, eq(value, total(term)))

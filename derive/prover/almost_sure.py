@@ -53,7 +53,11 @@ def _support(ctx: Context, law: Term) -> Iterator[Theorem]:
     """What the `support` lemmas say of draws from a law that is built from others."""
     for lemma in ctx.library.marked("support") if law.op != "var" else ():
         general = claim_of(lemma)
-        premise, claim = normalize(general.conclusion).args if general.conclusion.args[0].op != "true" else general.conclusion.args
+        premise, claim = (
+            normalize(general.conclusion).args
+            if general.conclusion.args[0].op != "true"
+            else general.conclusion.args
+        )
         for binding in matches(claim.args[0], normalize(law))[:1]:
             # A lemma that carries almost sure facts over from another law is used for each of them.
             carried = [resolve(part, binding) for part in conjuncts(premise) if part.op == "ae"]
@@ -63,7 +67,9 @@ def _support(ctx: Context, law: Term) -> Iterator[Theorem]:
                 sources = [*_on(ctx, pattern.args[0]), *_support(ctx, pattern.args[0])]
                 for source in sources:
                     ctx.remember(source)
-                options = [binding | more for s in sources for more in matches(pattern, normalize(s.conclusion))[:1]]
+                options = [
+                    binding | more for s in sources for more in matches(pattern, normalize(s.conclusion))[:1]
+                ]
             for option in options:
                 instance = instantiated(general, option)
                 if not unknowns(instance.conclusion) and (fact := detach(instance, ctx.quick)):
@@ -112,13 +118,17 @@ def _guarded_parts(formula: Term) -> list[Term]:
     bounds = [rule.conclusion.args for rule in rules if rule.conclusion.op == "le" and not rule.premises]
     bounds += [(ZERO, value) for value, _ in bounds if value.op == "abs"]
     ends = (le(low, high) for low, value in bounds for other, high in bounds if value is other)
-    parts = [normalize(order) for order in ends if outcome not in order.free and order.free and not unknowns(order)]
+    parts = [
+        normalize(order) for order in ends if outcome not in order.free and order.free and not unknowns(order)
+    ]
     for rule in rules:
         if rule.conclusion.op in ("integrable", "bounded_above") and outcome not in rule.conclusion.free:
             sure = [premise for premise in rule.premises if outcome not in premise.free]
             wanted = implies(conj(*sure), rule.conclusion)
             if len(sure) < len(rule.premises):
-                parts.append(normalize(reduce(lambda body, unknown: forall(unknown, body), rule.unknowns, wanted)))
+                parts.append(
+                    normalize(reduce(lambda body, unknown: forall(unknown, body), rule.unknowns, wanted))
+                )
     return parts
 
 

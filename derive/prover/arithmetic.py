@@ -29,7 +29,9 @@ def is_nonlinear(term: Term) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _entail(goal: Term, premises: tuple[Theorem, ...], mode: Mode, effort: int) -> tuple[Theorem | None, bool]:
+def _entail(
+    goal: Term, premises: tuple[Theorem, ...], mode: Mode, effort: int
+) -> tuple[Theorem | None, bool]:
     return entail(goal, premises, mode, effort), found_model()
 
 
@@ -37,7 +39,9 @@ def forget() -> None:
     _entail.cache_clear()
 
 
-def _query(ctx: Context, goal: Term, premises: Sequence[Theorem], mode: Mode, effort: int) -> tuple[Theorem | None, bool]:
+def _query(
+    ctx: Context, goal: Term, premises: Sequence[Theorem], mode: Mode, effort: int
+) -> tuple[Theorem | None, bool]:
     """The theorem if there is one, and whether Z3 found a model against the goal."""
     known = _entail.cache_info().hits
     theorem, refuted = _entail(goal, tuple(premises), mode, effort)
@@ -116,10 +120,14 @@ def _is_about_signs(debt: Term) -> bool:
     return debt.op in ("all", "ae") and debt.args[1].op == "lam" and ZERO in debt.args[1].args[0].args
 
 
-def _with_fewest_debts(ctx: Context, goal: Term, theorem: Theorem, premises: Sequence[Theorem], effort: int) -> Theorem:
+def _with_fewest_debts(
+    ctx: Context, goal: Term, theorem: Theorem, premises: Sequence[Theorem], effort: int
+) -> Theorem:
     """Z3 may use more comparisons than it needs, and to fail at one costs more than to ask again."""
     for debt in ctx.debts(theorem):
         allowed = ctx.knowledge.assumed | theorem.hypotheses - {debt}
         if debt in theorem.hypotheses and debt.op in RELATIONS and len(ctx.debts(theorem)) > 1:
-            theorem = arithmetic(ctx, goal, [p for p in premises if p.hypotheses <= allowed], effort) or theorem
+            theorem = (
+                arithmetic(ctx, goal, [p for p in premises if p.hypotheses <= allowed], effort) or theorem
+            )
     return theorem

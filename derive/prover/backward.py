@@ -27,7 +27,10 @@ def _needs(lemma: Lemma) -> frozenset[str]:
     claim = total(lemma.statement.claim)
     if claim.op in ("eq", "implies", "and", "all"):
         return frozenset()
-    return operators(claim) & (BINDERS | OPAQUE | {"exp", "product", "uniform", "tilt", "image"}) - {"all", "ae"}
+    return operators(claim) & (BINDERS | OPAQUE | {"exp", "product", "uniform", "tilt", "image"}) - {
+        "all",
+        "ae",
+    }
 
 
 def _candidates(ctx: Context, goal: Term) -> Iterator[Rule]:

@@ -75,7 +75,9 @@ def _by_structure(ctx: Context, term: Term, moving: frozenset[Term], via_facts: 
         if not (first and second):
             return None
         values = {_X: x, _Y: y, _A: first.value, _B: second.value}
-        law = arithmetic_law(conj(le(_size(_X), _A), le(_size(_Y), _B)), le(_size(whole), _size(value)), values)
+        law = arithmetic_law(
+            conj(le(_size(_X), _A), le(_size(_Y), _B)), le(_size(whole), _size(value)), values
+        )
         return _read(term, detach(law, ctx.quick, first.theorem, second.theorem))
 
     match term.op, term.args:
@@ -167,7 +169,9 @@ def _by_facts(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int)
         lows = (low for group in _limits(ctx, term.args[0], moving, 1) for low in group)
         return next(filter(None, (_checked(ctx, term, op("inv", low.value)) for low in lows)), None)
     for limits in _growing(_limits(ctx, term, moving, via_facts)):
-        inner = ctx.know(*(limit.theorem for limit in limits if limit.value.op != "num" or limit.theorem.hypotheses))
+        inner = ctx.know(
+            *(limit.theorem for limit in limits if limit.value.op != "num" or limit.theorem.hypotheses)
+        )
         if found := _checked(inner, term, _size(add(ONE, *(limit.value for limit in limits)))):
             return found
     return None
@@ -187,7 +191,9 @@ def upper_bound(ctx: Context, term: Term, moving: frozenset[Term]) -> tuple[Term
     if len(parts) > 1:
         pieces = [piece for part in parts if (piece := upper_bound(ctx, monomial(*part), moving))]
         value = add(*(value for value, _ in pieces))
-        return (value, by_logic(le(term, value), *(t for _, t in pieces))) if len(pieces) == len(parts) else None
+        return (
+            (value, by_logic(le(term, value), *(t for _, t in pieces))) if len(pieces) == len(parts) else None
+        )
     still, rest = split_factors(parts[0][1], moving)
     scale = monomial(parts[0][0], still)
     for sign in (ONE, neg(ONE)) if scale not in (ONE, neg(ONE)) else ():

@@ -45,7 +45,9 @@ def _cite(ctx: Context, citation: Citation, goal: Term) -> Context:
     for instance in found:
         conclusion = normalize(instance.conclusion.args[1])
         if all(part in ctx.knowledge.facts for part in conjuncts(conclusion)):
-            theorem: Theorem | None = kernel.collect(conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion)))
+            theorem: Theorem | None = kernel.collect(
+                conclusion, *(ctx.knowledge.facts[p] for p in conjuncts(conclusion))
+            )
         else:
             prover = replace(ctx, citations=others, depth=min(ctx.depth, CAREFUL))
             theorem = detach(instance, partial(_premise, prover, citation))
@@ -64,7 +66,11 @@ def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
     if proof is None and citation.guessed and premise.op == "subgaussian":
         proof = subgaussian(ctx, normalize(premise))
         proof = proof and restated(proof, premise)
-    elif proof is None and premise.op not in ("integer", "finite") and (ctx.citations or premise.op not in _BOOKKEEPING):
+    elif (
+        proof is None
+        and premise.op not in ("integer", "finite")
+        and (ctx.citations or premise.op not in _BOOKKEEPING)
+    ):
         proof = ctx.prove(premise)
     if proof is None and citation.guessed and not BINDERS.isdisjoint(operators(premise)):
         ctx.session.wanted.setdefault(citation.source, []).append(premise)
@@ -75,13 +81,19 @@ def _premise(ctx: Context, citation: Citation, premise: Term) -> Theorem | None:
 
 def instances(ctx: Context, citation: Citation, goal: Term) -> Iterator[Theorem]:
     """Implications that the citation gives, with no unknowns left, the best fitting first."""
-    formulas = [*(complements(goal) if citation.guessed else ()), goal, *(fact.conclusion for fact in ctx.focus)]
+    formulas = [
+        *(complements(goal) if citation.guessed else ()),
+        goal,
+        *(fact.conclusion for fact in ctx.focus),
+    ]
     if is_plain(goal):
         formulas.insert(formulas.index(goal) + 1, simple_form(ctx, goal))
     formulas += complements(goal)
     if citation.guessed:
         formulas += [fact for fact in ctx.knowledge.facts if is_comparison(fact)][-_MAX_INSTANCES:]
-    chooser = Chooser(ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed, synthesize=proxy_values)
+    chooser = Chooser(
+        ctx, goal, targets_of(*formulas), eager=True, cited=not citation.guessed, synthesize=proxy_values
+    )
     seen: set[Term] = set()
     for instance in _instances(chooser, citation):
         if not unknowns(instance.conclusion) and normalize(instance.conclusion) not in seen:
@@ -96,7 +108,11 @@ def _in_shared_setting(ctx: Context, whole: Theorem, start: Binding) -> Binding 
     for unknown in unknowns(resolve(whole.conclusion.args[0], start)):
         if binding and unknown.data[1:] in in_scope:
             binding = binding.with_value(unknown, in_scope[unknown.data[1:]])
-    settled = [p for p in conjuncts(resolve(whole.conclusion.args[0], binding)) if not unknowns(p)] if binding else []
+    settled = (
+        [p for p in conjuncts(resolve(whole.conclusion.args[0], binding)) if not unknowns(p)]
+        if binding
+        else []
+    )
     return binding if settled and all(map(ctx.recall, settled)) else None
 
 
@@ -107,7 +123,9 @@ def _lemma_instances(chooser: Chooser, lemma: Lemma, start: Binding) -> Iterator
     for rule in chooser.ctx.rules(claim_of(lemma)):
         for binding in islice(chooser.bindings(rule, start, whole.conclusion), _MAX_INSTANCES):
             if chooser.cited or not is_degenerate(binding):
-                yield instantiated(whole, Binding(binding.sorts, tuple(v for v in binding.values if v[0] in own)))
+                yield instantiated(
+                    whole, Binding(binding.sorts, tuple(v for v in binding.values if v[0] in own))
+                )
                 if len(binding.values) > len(own):
                     yield instantiated(rule.theorem, binding)
 
@@ -115,7 +133,9 @@ def _lemma_instances(chooser: Chooser, lemma: Lemma, start: Binding) -> Iterator
 def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
     ctx, source = chooser.ctx, citation.source
     if isinstance(source, Lemma):
-        values = {"law" if key is AMBIENT_LAW else key.data: normalize(v) for key, v in citation.bindings.items()}
+        values = {
+            "law" if key is AMBIENT_LAW else key.data: normalize(v) for key, v in citation.bindings.items()
+        }
         start, whole = binding_for(source, values), schema(source)
         if start is None:
             return
@@ -130,7 +150,9 @@ def _instances(chooser: Chooser, citation: Citation) -> Iterator[Theorem]:
         start = EMPTY
         for unknown in rule.unknowns:
             if unknown.data[1:].isdigit() and int(unknown.data[1:]) in citation.bindings:
-                start = start.with_value(unknown, normalize(citation.bindings[int(unknown.data[1:])])) or start
+                start = (
+                    start.with_value(unknown, normalize(citation.bindings[int(unknown.data[1:])])) or start
+                )
         for binding in islice(chooser.bindings(rule, start), _MAX_INSTANCES):
             yield instantiated(rule.theorem, binding)
 

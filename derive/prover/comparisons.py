@@ -41,7 +41,9 @@ _MONOTONE = ("exp", "log", "sqrt")
 
 def lifted_bounds(ctx: Context, *goals: Term) -> Iterator[Term]:
     """Where a fact bounds what stands under a binder, that the binder obeys the same bound."""
-    for atom in all_atoms((*goals, *(fact.conclusion for fact in ctx.focus[-3:] if is_plain(fact.conclusion)))):
+    for atom in all_atoms(
+        (*goals, *(fact.conclusion for fact in ctx.focus[-3:] if is_plain(fact.conclusion)))
+    ):
         if atom.op in ("sum", "prod", "E", "sup"):
             for guess in ctx.cached(("lifted", atom, ctx.focus, ctx.citations), partial(_lifted, ctx, atom)):
                 yield guess
@@ -62,7 +64,11 @@ def _lifted(ctx: Context, atom: Term) -> list[Term]:
         inner = with_citations(inner, le(body, ZERO))
     found = []
     for premise in premises_for(dataclasses.replace(inner, depth=QUICK), le(body, ZERO)):
-        if body.op in BINDERS and body not in outer_atoms(premise.conclusion) and is_comparison(premise.conclusion):
+        if (
+            body.op in BINDERS
+            and body not in outer_atoms(premise.conclusion)
+            and is_comparison(premise.conclusion)
+        ):
             premise = simplified(inner, premise)  # noqa: PLW2901
         formula = premise.conclusion.args[1] if premise.conclusion.op == "implies" else premise.conclusion
         if not (is_comparison(formula) and inner.admits(premise)):
@@ -74,9 +80,19 @@ def _lifted(ctx: Context, atom: Term) -> list[Term]:
             found.append(op("eq" if formula.op == "eq" else "le", *sides))
         elif scale is not None:
             limit = normalize(sub(body, mul(num(1 / scale), margin(formula))))
-            bound = op(atom.op, domain, lam(variable, limit)) if variable in limit.free or atom.op in ("sum", "prod") else limit
+            bound = (
+                op(atom.op, domain, lam(variable, limit))
+                if variable in limit.free or atom.op in ("sum", "prod")
+                else limit
+            )
             if limit is not ZERO or formula.op == "eq":
-                found.append(eq(atom, bound) if formula.op == "eq" else le(bound, atom) if scale > 0 else le(atom, bound))
+                found.append(
+                    eq(atom, bound)
+                    if formula.op == "eq"
+                    else le(bound, atom)
+                    if scale > 0
+                    else le(atom, bound)
+                )
     return [normalize(guess) for guess in found[:_MAX_LIFTED]]
 
 
@@ -91,7 +107,10 @@ def _against_extremes(goal: Term, premises: list[Theorem]) -> Iterator[Term]:
     present = all_atoms((goal, *(premise.conclusion for premise in premises)))
     for extreme in (atom for atom in outer_atoms(goal) if atom.op == "sup"):
         domain, fn = extreme.args
-        if any(atom.op == "sum" and atom.args[0] is domain and symbols(atom) == symbols(extreme) for atom in present):
+        if any(
+            atom.op == "sum" and atom.args[0] is domain and symbols(atom) == symbols(extreme)
+            for atom in present
+        ):
             yield le(op("sum", domain, fn), op("sum", domain, constant(fn.sort.args[0], extreme)))
 
 
@@ -103,8 +122,13 @@ def _is_evident(bound: Term) -> bool:
 
 def _is_linear(bound: Term) -> bool:
     """Whether means and sums stand in it only as terms, with constant factors."""
-    parts = [[f for f in factors if not BINDERS.isdisjoint(operators(f[0]))] for _, factors in monomials(margin(bound))]
-    return all(not part or (len(part) == 1 and part[0][0].op in BINDERS and part[0][1] == 1) for part in parts)
+    parts = [
+        [f for f in factors if not BINDERS.isdisjoint(operators(f[0]))]
+        for _, factors in monomials(margin(bound))
+    ]
+    return all(
+        not part or (len(part) == 1 and part[0][0].op in BINDERS and part[0][1] == 1) for part in parts
+    )
 
 
 def _kinds(formula: Term) -> set[tuple[str, Term]]:
@@ -114,7 +138,9 @@ def _kinds(formula: Term) -> set[tuple[str, Term]]:
 def with_bounds_put_in(goal: Term, premises: list[Theorem], cited: Collection[Theorem]) -> Iterator[Term]:
     """The goal with a mean or a sum in place of the name that bounds it, so that the two can be gathered."""
     kinds = _kinds(goal)
-    bounds = [p.conclusion for p in premises if p.conclusion.op in ("le", "lt") and _kinds(p.conclusion) & kinds]
+    bounds = [
+        p.conclusion for p in premises if p.conclusion.op in ("le", "lt") and _kinds(p.conclusion) & kinds
+    ]
     bounds = [bound for bound in bounds if not ({ZERO, ONE} & set(bound.args) and _is_evident(bound))]
     bounds = [bound for bound in bounds if _is_linear(bound)]
     bounds = [bound for bound in bounds if any(bound is fact.conclusion for fact in cited)] or bounds
@@ -126,20 +152,30 @@ def with_bounds_put_in(goal: Term, premises: list[Theorem], cited: Collection[Th
     for premise in premises if is_comparison(goal) else ():
         if premise.conclusion.op in ("le", "lt"):
             for name, value in (premise.conclusion.args, reversed(premise.conclusion.args)):
-                if name.op == "var" and name in outer_atoms(goal) and value.args and (value.op, value.args[0]) in kinds:
+                if (
+                    name.op == "var"
+                    and name in outer_atoms(goal)
+                    and value.args
+                    and (value.op, value.args[0]) in kinds
+                ):
                     yield normalize(replace(goal, name, value))
 
 
 def comparisons(ctx: Context, goal: Term, simple: Term, premises: list[Theorem]) -> list[Term]:
     """Between similar atoms of the goal, in either form, and of the premises."""
     pairs: dict[tuple[Term, Term], None] = {}
-    for version, formulas in ((goal, [p.conclusion for p in premises]), (simple, [simplified(ctx, p).conclusion for p in premises])):
+    for version, formulas in (
+        (goal, [p.conclusion for p in premises]),
+        (simple, [simplified(ctx, p).conclusion for p in premises]),
+    ):
         own = outer_atoms(version)
         for first in own:
             for second in all_atoms((version, *(fact.conclusion for fact in ctx.focus), *formulas)):
                 if _are_alike(first, second) and (second, first) not in pairs:
                     pairs[first, second] = None
-    ranked = sorted(pairs, key=lambda pair: len(pair[0].free ^ pair[1].free) + abs(pair[0].size - pair[1].size) / 8)
+    ranked = sorted(
+        pairs, key=lambda pair: len(pair[0].free ^ pair[1].free) + abs(pair[0].size - pair[1].size) / 8
+    )
     guesses = [*with_bounds_put_in(goal, premises, ctx.focus), *_against_extremes(goal, premises)]
     for first, second in ranked[:_MAX_PAIRS]:
         if first.op in _MONOTONE:

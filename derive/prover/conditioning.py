@@ -30,7 +30,9 @@ def as_function_of(value: Term, condition: Term, outcome: Term) -> Term | None:
 def standard_form(ctx: Context, atom: Term, simplify: Simplifier) -> Theorem | None:
     """One step of: simplifying inside, splitting sums, taking out what is known."""
     law, fn, condition, value = atom.args
-    outcome = next((o for o in ctx.knowledge.outcomes if normalize(apply(condition, o.variable)) is value), None)
+    outcome = next(
+        (o for o in ctx.knowledge.outcomes if normalize(apply(condition, o.variable)) is value), None
+    )
     if outcome is None or normalize(outcome.law) is not law:
         return None
     outer = ctx.outside(outcome.variable)
@@ -40,14 +42,18 @@ def standard_form(ctx: Context, atom: Term, simplify: Simplifier) -> Theorem | N
     return equation and at_outcome(ctx, normalized(equation), outcome.variable)
 
 
-def _steps(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Simplifier) -> Iterator[Theorem | None]:
+def _steps(
+    ctx: Context, law: Term, fn: Term, condition: Term, simplify: Simplifier
+) -> Iterator[Theorem | None]:
     inner, point = ctx.at_outcome(law, fn, condition)
     body, known = (normalize(apply(part, point)) for part in (fn, condition))
     shared = {"law": law, "Y": condition}
     if whole := as_function_of(body, known, point):
         yield ctx.use("conditional_known", g=whole, **shared)
     if (simpler := simplify(inner, body)) and (equal := almost_surely(ctx, law, point, simpler)):
-        yield ctx.use("conditional_congruent", equal, U=fn, X=lam(point, simpler.conclusion.args[1]), **shared)
+        yield ctx.use(
+            "conditional_congruent", equal, U=fn, X=lam(point, simpler.conclusion.args[1]), **shared
+        )
     (scale, first), *others = separate(body, point) or ((ONE, ZERO),)
     if others or scale is not ONE:
         rest = lam(point, normalize(sub(body, mul(scale, first))))
@@ -64,7 +70,9 @@ def known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
     taken, left = [], []
     for _, factors in monomials(body)[:1]:
         for atom, degree in factors:
-            pieces = [op("exp", monomial(*m)) for m in monomials(atom.args[0])] if atom.op == "exp" else [atom]
+            pieces = (
+                [op("exp", monomial(*m)) for m in monomials(atom.args[0])] if atom.op == "exp" else [atom]
+            )
             for piece in pieces:
                 (taken if as_function_of(piece, known, outcome) else left).append((piece, degree))
     return monomial(1, taken), monomial(1, left)
@@ -72,7 +80,9 @@ def known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
 
 def conditioned(ctx: Context, goal: Term) -> Theorem | None:
     """goal = the goal with E[g(Y)*X] written as E[g(Y)*E[X | Y]], for each E[X | Y] that is spoken of."""
-    spoken_of = ctx.cached("conditionals", lambda: _conditionals(p for p in ctx.knowledge.facts if p.op == "ae"))
+    spoken_of = ctx.cached(
+        "conditionals", lambda: _conditionals(p for p in ctx.knowledge.facts if p.op == "ae")
+    )
     if "cond" in operators(goal):
         spoken_of = [*spoken_of, *_conditionals(atom for atom in outer_atoms(goal) if atom.op == "E")]
     equations = {}

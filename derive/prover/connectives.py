@@ -93,14 +93,21 @@ def decompose(ctx: Context, goal: Term) -> Theorem | None:
 
 
 def _index_by_index(ctx: Context, goal: Term) -> Theorem | None:
-    """"Almost surely, for all i" from "for each i, almost surely", where lemmas can be used at i."""
+    """ "Almost surely, for all i" from "for each i, almost surely", where lemmas can be used at i."""
     law, event = goal.args
     outcome, body = unbind(event, goal)
-    if goal.op != "ae" or body.op != "all" or body.args[0].op not in ("range", "from") or outcome in body.args[0].free:
+    if (
+        goal.op != "ae"
+        or body.op != "all"
+        or body.args[0].op not in ("range", "from")
+        or outcome in body.args[0].free
+    ):
         return None
     index, member = unbind(body.args[1], goal, outcome)
     events = lam(index, lam(outcome, member))
-    each = (ctx.citations or "cond" in operators(goal)) and ctx.prove(bind("all", body.args[0], index, bind("ae", law, outcome, member)))
+    each = (ctx.citations or "cond" in operators(goal)) and ctx.prove(
+        bind("all", body.args[0], index, bind("ae", law, outcome, member))
+    )
     theorem = each and ctx.use("almost_sure_countable", each, law=law, I=body.args[0], A=events)
     return restated(theorem, goal) if theorem else None
 
@@ -119,7 +126,9 @@ def _witnesses(ctx: Context, goal: Term) -> Iterator[Term]:
     domain, fn = goal.args
     if domain.op in ("range", "from") and fn is everything(REAL):
         yield domain.args[0]
-        yield from (value for value in ctx.knowledge.fixed if value.sort is REAL and ctx.recall(op("integer", value)))
+        yield from (
+            value for value in ctx.knowledge.fixed if value.sort is REAL and ctx.recall(op("integer", value))
+        )
         return
     unknown = var("?witness", fn.sort.args[0])
     wanted = normalize(conj(apply(fn, unknown), apply(domain, unknown)))
@@ -129,7 +138,9 @@ def _witnesses(ctx: Context, goal: Term) -> Iterator[Term]:
             if option.op in ("eq", "le") and unknown in option.args:
                 yield from (side for side in option.args if unknown not in side.free)
     recent = targets_of(*(fact.conclusion for fact in ctx.focus), *islice(reversed(ctx.knowledge.facts), 20))
-    found = [b for t in triggers(wanted) for target in recent if may_match(t, target) for b in matches(t, target)]
+    found = [
+        b for t in triggers(wanted) for target in recent if may_match(t, target) for b in matches(t, target)
+    ]
     for binding in (*islice(from_facts(ctx, wanted), 4), *found):
         yield from (value for _, value in binding.values)
     yield from members(ctx, unknown, [goal])
@@ -140,7 +151,9 @@ def _uniform_bound(ctx: Context, formula: Term, unknown: Term, moving: frozenset
     """A value for c in "all ...: term <= c". The proof of the bound is remembered for the next step."""
     if formula.op in ("all", "ae") and unknown not in formula.args[0].free:
         inner, variable = inside(ctx, formula.op, formula.args[0], formula)
-        yield from _uniform_bound(inner, normalize(apply(formula.args[1], variable)), unknown, moving | variable.free)
+        yield from _uniform_bound(
+            inner, normalize(apply(formula.args[1], variable)), unknown, moving | variable.free
+        )
     elif formula.op == "implies" and unknown not in formula.args[0].free:
         yield from _uniform_bound(ctx.assume(formula.args[0]), formula.args[1], unknown, moving)
     elif formula.op == "le" and formula.args[1] is unknown and unknown not in formula.args[0].free and moving:
@@ -172,7 +185,11 @@ def like_a_fact(ctx: Context, goal: Term) -> Theorem | None:
     if goal.op not in OPAQUE or goal.op in ("all", "any", "ae") or ctx.depth == QUICK:
         return None
     prover = ctx.at(ROUTINE if goal.op in PROPERTIES else QUICK)
-    alike = [(p, fact) for p, fact in reversed(ctx.knowledge.facts.items()) if p.op == goal.op and symbols(p) == symbols(goal)]
+    alike = [
+        (p, fact)
+        for p, fact in reversed(ctx.knowledge.facts.items())
+        if p.op == goal.op and symbols(p) == symbols(goal)
+    ]
     for formula, fact in alike[:_MAX_WITNESSES]:
         if equal := congruent(prover, eq(formula, goal)):
             return kernel.transport(equal, fact)
@@ -201,7 +218,11 @@ def _size_on_left(goal: Term) -> Term | None:
 
 def under_monotone(ctx: Context, goal: Term) -> Theorem | None:
     """sqrt(A) <= sqrt(B) from A <= B, and likewise for exp and log."""
-    if goal.op not in ("le", "lt") or goal.args[0].op not in ("sqrt", "exp", "log") or goal.args[1].op != goal.args[0].op:
+    if (
+        goal.op not in ("le", "lt")
+        or goal.args[0].op not in ("sqrt", "exp", "log")
+        or goal.args[1].op != goal.args[0].op
+    ):
         return None
     inside_ = ctx.prove(op(goal.op, *(side.args[0] for side in goal.args)))
     return inside_ and ctx.know(inside_).quick(goal)
@@ -211,13 +232,19 @@ def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
     """exp(a)*E[X] <= exp(b) as E[X] <= exp(b - a): the normal form hides that the factor is common."""
     parts = monomials(margin(goal)) if goal.op == "le" else ()
     factors = [[atom for atom, _ in part if atom.op == "exp"] for _, part in parts]
-    beside = [found for found, (_, part) in zip(factors, parts, strict=True) if any(a.op in BINDERS for a, _ in part)]
+    beside = [
+        found
+        for found, (_, part) in zip(factors, parts, strict=True)
+        if any(a.op in BINDERS for a, _ in part)
+    ]
     if len(parts) != 2 or not all(factors) or not beside:
         return None
     (factor,) = beside[0]
     left, right = (div(side, factor) for side in goal.args)
     reduced = ctx.prove(le(left, right))
-    law = arithmetic_law(conj(lt(ZERO, _A), le(_X, _Y)), le(mul(_A, _X), mul(_A, _Y)), {_A: factor, _X: left, _Y: right})
+    law = arithmetic_law(
+        conj(lt(ZERO, _A), le(_X, _Y)), le(mul(_A, _X), mul(_A, _Y)), {_A: factor, _X: left, _Y: right}
+    )
     theorem = reduced and detach(law, ctx.quick, reduced)
     return restated(theorem, goal) if theorem else None
 
@@ -225,7 +252,9 @@ def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
 def by_implication(ctx: Context, goal: Term) -> Theorem | None:
     """A comparison of two indicators, as what it says about their conditions."""
     parts = monomials(margin(goal)) if is_comparison(goal) else ()
-    tests = [factors[0][0] for _, factors in parts if len(factors) == 1 and factors[0][0].args[1:] == (ONE, ZERO)]
+    tests = [
+        factors[0][0] for _, factors in parts if len(factors) == 1 and factors[0][0].args[1:] == (ONE, ZERO)
+    ]
     if len(tests) != 2 or len(tests) < sum(bool(factors) for _, factors in parts):
         return None
     first, second = (test.args[0] for test in tests)
@@ -258,14 +287,23 @@ def _conditions(ctx: Context, goal: Term) -> Iterator[Term]:
     facts = ctx.knowledge.facts
     disjunctions = [p for p in facts if p.op == "or"]
     found = [atom for atom in outer_atoms(goal) if atom.op in ("all", "any") and atom is not goal]
-    found += [part for p in disjunctions if not is_plain(p) and not any(q in facts for q in p.args) for part in p.args]
+    found += [
+        part
+        for p in disjunctions
+        if not is_plain(p) and not any(q in facts for q in p.args)
+        for part in p.args
+    ]
     if ctx.depth >= CAREFUL and operators(goal) & {*BINDERS, "exp", "log", "app"}:
         seen = set(atoms(goal))
         found += [p.args[0] for p in disjunctions if p.args[0].op == "eq" and p.args[0].args[0] in seen]
         found += [atom.args[0] for atom in atoms(goal) if atom.op == "ite"]
     for condition in found:
         if condition.op in OPAQUE:
-            decided = condition in facts or condition in ctx.knowledge.assumed or negate(condition) in ctx.knowledge.assumed
+            decided = (
+                condition in facts
+                or condition in ctx.knowledge.assumed
+                or negate(condition) in ctx.knowledge.assumed
+            )
         else:
             decided = bool(by_linear_facts(ctx, condition) or by_linear_facts(ctx, negate(condition)))
         if not decided:

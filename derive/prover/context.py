@@ -119,7 +119,9 @@ class Context:
     def debts(self, theorem: Theorem) -> list[Term]:
         """The theorem's hypotheses that are neither assumed here nor almost sure at an open outcome."""
         beyond = theorem.hypotheses - self.knowledge.assumed
-        return sorted((h for h in beyond if not self._is_almost_sure(h)), key=lambda debt: (debt.size, debt.key))
+        return sorted(
+            (h for h in beyond if not self._is_almost_sure(h)), key=lambda debt: (debt.size, debt.key)
+        )
 
     def _is_almost_sure(self, formula: Term) -> bool:
         return any(
@@ -173,7 +175,9 @@ class Context:
         """The lemma's claim. Premises that are not given are proved at the quick depth."""
         lemma = self.library.get(name)
         binding = lemma and binding_for(lemma, values)
-        whole = detach(instantiated(schema(lemma), binding), self.quick, *given) if lemma and binding else None
+        whole = (
+            detach(instantiated(schema(lemma), binding), self.quick, *given) if lemma and binding else None
+        )
         if not (lemma and binding and whole):
             return None
         claim = instantiated(claim_of(lemma), binding).conclusion.args[1]
@@ -207,12 +211,21 @@ class Context:
         knowledge = self.knowledge
         for theorem in theorems:
             knowledge.assumed |= theorem.hypotheses
-            knowledge.variables = knowledge.variables.union(theorem.conclusion.free, *(h.free for h in theorem.hypotheses))
+            knowledge.variables = knowledge.variables.union(
+                theorem.conclusion.free, *(h.free for h in theorem.hypotheses)
+            )
             for part in conjuncts(theorem.conclusion):
                 normal = normalize(part)
-                if normal not in knowledge.facts and is_compound(normal) and normal.op not in ("ae", "and", "or") and not is_plain(normal):
+                if (
+                    normal not in knowledge.facts
+                    and is_compound(normal)
+                    and normal.op not in ("ae", "and", "or")
+                    and not is_plain(normal)
+                ):
                     knowledge.facts[normal] = normalized(kernel.collect(part, theorem))
-                    self.file(almost_sure.exchanged(self, knowledge.facts[normal]) if normal.op == "all" else ())
+                    self.file(
+                        almost_sure.exchanged(self, knowledge.facts[normal]) if normal.op == "all" else ()
+                    )
             for rule in self.rules(theorem):
                 fact = ground_fact(rule)
                 if fact is None:
@@ -271,7 +284,9 @@ class Context:
     def at_outcome(self, law: Term, *avoid: Term) -> tuple[Context, Term]:
         """A draw from a law, and the context in which what is almost sure holds of it."""
         variable = self.fresh("w", law.sort.args[0], law, *avoid)
-        return self.over(self.cached((law, variable), lambda: almost_sure.enter(self, law, variable))), variable
+        return self.over(
+            self.cached((law, variable), lambda: almost_sure.enter(self, law, variable))
+        ), variable
 
     def under(self, variable: Term) -> Context:
         knowledge = self.knowledge.copy()
@@ -306,4 +321,8 @@ class Context:
 def _is_nonempty_range(ctx: Context, formula: Term) -> bool:
     """Such a fact needs no witness, where the ends of the range already show it."""
     domain, holds = formula.args
-    return domain.op == "range" and holds is everything(REAL) and ctx.quick(apply(domain, domain.args[0])) is not None
+    return (
+        domain.op == "range"
+        and holds is everything(REAL)
+        and ctx.quick(apply(domain, domain.args[0])) is not None
+    )

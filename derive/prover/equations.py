@@ -44,9 +44,17 @@ class _Equations:
     def oriented(self, equation: Theorem) -> Theorem | None:
         left, right = equation.conclusion.args
         for by_value in (True, False):
-            if set(unknowns(right)) <= left.free and left not in self.ground and self.accepts(left, right, by_value):
+            if (
+                set(unknowns(right)) <= left.free
+                and left not in self.ground
+                and self.accepts(left, right, by_value)
+            ):
                 return equation
-            if set(unknowns(left)) <= right.free and right not in self.ground and self.accepts(right, left, by_value):
+            if (
+                set(unknowns(left)) <= right.free
+                and right not in self.ground
+                and self.accepts(right, left, by_value)
+            ):
                 return kernel.symmetry(equation)
         return None
 

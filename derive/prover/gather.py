@@ -94,7 +94,9 @@ def _split(side: Term, binder: str, domain: Term) -> tuple[Side, Term]:
     return parts, polynomial(rest)
 
 
-def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterator[tuple[Side, Side, list[Theorem]]]:
+def _arrangements(
+    ctx: Context, goal: Term, binder: str, domain: Term
+) -> Iterator[tuple[Side, Side, list[Theorem]]]:
     """Ways to put both sides under the binder, with the facts that bring them back out."""
     common = polynomial(part for part in monomials(goal.args[0]) if part in monomials(goal.args[1]))
     sides = [normalize(sub(side, common)) for side in goal.args]
@@ -113,9 +115,15 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
         return
     for formula, fact in ctx.knowledge.facts.items():
         # A constant is spread over the terms by weights that are known to add up to 1.
-        total, unit = sorted(formula.args, key=lambda side: side is ONE) if formula.op == "eq" else (ZERO, ZERO)
+        total, unit = (
+            sorted(formula.args, key=lambda side: side is ONE) if formula.op == "eq" else (ZERO, ZERO)
+        )
         if unit is ONE and total.op == "sum" and total.args[0] is domain:
-            yield left, [*right, (rest, total.args[1])], [fact if formula.args[0] is total else kernel.symmetry(fact)]
+            yield (
+                left,
+                [*right, (rest, total.args[1])],
+                [fact if formula.args[0] is total else kernel.symmetry(fact)],
+            )
     about = symbols(combined(ctx, domain, [*left, *right]))
     if ctx.depth <= CAREFUL and any(atom.op == "sum" and about & symbols(atom) for atom in outer_atoms(rest)):
         return
@@ -123,7 +131,9 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
     size, facts = simple_form(ctx, op("sum", domain, one)), [counted] if counted else []
     if len(monomials(size)) == 1:
         ((scale, divisor),) = monomials(size)
-        shares = [(c / scale, q) for c, factors in monomials(rest) if (q := divide(factors, divisor)) is not None]
+        shares = [
+            (c / scale, q) for c, factors in monomials(rest) if (q := divide(factors, divisor)) is not None
+        ]
         if shares:
             yield left, [*right, (polynomial(shares), one)], facts
         if len(shares) == len(monomials(rest)):
@@ -133,7 +143,9 @@ def _arrangements(ctx: Context, goal: Term, binder: str, domain: Term) -> Iterat
     yield left, right, []
 
 
-def _compare(ctx: Context, goal: Term, binder: str, domain: Term, left: Side, right: Side, facts: list[Theorem]) -> Theorem | None:
+def _compare(
+    ctx: Context, goal: Term, binder: str, domain: Term, left: Side, right: Side, facts: list[Theorem]
+) -> Theorem | None:
     sides = [[part for part in side if part[0] is not ZERO] for side in (left, right)]
     first, second = (combined(ctx, domain, side) for side in sides)
     inner, variable = inside(ctx, binder, domain, goal, first, second)
@@ -144,7 +156,9 @@ def _compare(ctx: Context, goal: Term, binder: str, domain: Term, left: Side, ri
         if everywhere is None:
             continue
         equations = [equation for side in sides if (equation := distribute(ctx, binder, domain, side))]
-        compared = len(equations) == 2 and law_of(ctx, binder, _LAWS[relation], domain, first, second, everywhere)
+        compared = len(equations) == 2 and law_of(
+            ctx, binder, _LAWS[relation], domain, first, second, everywhere
+        )
         if compared:
             result = normalized(rewritten(compared, *equations))
             result = normalized(rewritten(result, *(fact for fact in facts if fact.conclusion.op == "eq")))

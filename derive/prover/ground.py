@@ -26,7 +26,11 @@ def ground(ctx: Context, goal: Term) -> Theorem | None:
         return theorem
     if ctx.depth == QUICK:
         return _decide(ctx, goal, premises)
-    lifted = [assume(guess) for guess in lifted_bounds(ctx, goal) if guess is not goal] if ctx.depth >= CAREFUL else []
+    lifted = (
+        [assume(guess) for guess in lifted_bounds(ctx, goal) if guess is not goal]
+        if ctx.depth >= CAREFUL
+        else []
+    )
     if lifted and (theorem := on_credit(ctx, goal, sure + lifted, 0)):
         return theorem
     equation = simplify(ctx, goal)
@@ -36,7 +40,12 @@ def ground(ctx: Context, goal: Term) -> Theorem | None:
     simple = equation.conclusion.args[1] if equation else goal
     premises = premises_for(ctx, goal, simple) if equation else premises
     premises += _guesses(ctx, goal, simple, premises) if ctx.depth >= CAREFUL else []
-    theorem = _decide(ctx, simple, distinct(simplified(ctx, premise) for premise in premises), frozenset(guess.conclusion for guess in lifted))
+    theorem = _decide(
+        ctx,
+        simple,
+        distinct(simplified(ctx, premise) for premise in premises),
+        frozenset(guess.conclusion for guess in lifted),
+    )
     return kernel.transport(kernel.symmetry(equation), theorem) if theorem and equation else theorem
 
 
@@ -45,12 +54,16 @@ def _guesses(ctx: Context, goal: Term, simple: Term, premises: list[Theorem]) ->
     lifted = list(lifted_bounds(ctx, goal, simple))
     found = list(moment_bounds(ctx, goal))
     if lifted:
-        found += filter(ctx.admits, premises_for(ctx.at(QUICK), *(simple_form(ctx, guess) for guess in lifted)))
+        found += filter(
+            ctx.admits, premises_for(ctx.at(QUICK), *(simple_form(ctx, guess) for guess in lifted))
+        )
     guesses = [*lifted, *comparisons(ctx, goal, simple, [*filter(ctx.admits, premises), *found])]
     return found + [assume(guess) for guess in dict.fromkeys(guesses) if guess not in (goal, simple)]
 
 
-def _decide(ctx: Context, goal: Term, premises: list[Theorem], lifted: frozenset[Term] = frozenset()) -> Theorem | None:
+def _decide(
+    ctx: Context, goal: Term, premises: list[Theorem], lifted: frozenset[Term] = frozenset()
+) -> Theorem | None:
     def with_facts(chosen: list[Theorem]) -> list[Theorem]:
         return chosen + elementary_facts(ctx, all_atoms((goal, *(p.conclusion for p in chosen))), False)
 
@@ -58,7 +71,9 @@ def _decide(ctx: Context, goal: Term, premises: list[Theorem], lifted: frozenset
     sure = [premise for premise in premises if ctx.admits(premise)]
     everything = with_facts(premises)
     # One query on all premises tells whether linear reasoning on any part of them is worth a try.
-    if linear(ctx, goal, everything) and (theorem := linear(ctx, goal, with_facts(sure)) or on_credit(ctx, goal, everything, 0)):
+    if linear(ctx, goal, everything) and (
+        theorem := linear(ctx, goal, with_facts(sure)) or on_credit(ctx, goal, everything, 0)
+    ):
         return theorem
     near = _within(all_atoms((goal, *(fact.conclusion for fact in ctx.focus))), premises)
     if ctx.depth == QUICK:

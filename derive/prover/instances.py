@@ -68,7 +68,9 @@ class Chooser:
                 seen.add(binding)
                 yield binding
 
-    def _extend(self, formula: Term, wanted: tuple[Term, ...], binding: Binding, seeded: bool) -> Iterator[Binding]:
+    def _extend(
+        self, formula: Term, wanted: tuple[Term, ...], binding: Binding, seeded: bool
+    ) -> Iterator[Binding]:
         settled = {name for name, _ in binding.values}
         missing = [u for term in wanted for u in unknowns(term) if u.data not in settled]
         if not missing:
@@ -83,7 +85,9 @@ class Chooser:
             if found and (seeded or (self.eager and not (self.cited and self.ctx.depth >= CAREFUL))):
                 return
 
-    def _sources(self, premise: Term, conclusion: Term, missing: list[Term], seeded: bool) -> Iterator[Iterator[Binding]]:
+    def _sources(
+        self, premise: Term, conclusion: Term, missing: list[Term], seeded: bool
+    ) -> Iterator[Iterator[Binding]]:
         """Ways to settle more unknowns. The first one must come from the goal."""
         bound: tuple[Term, ...] = ()
         if conclusion.op == "ae" and self.goal.op != "ae":
@@ -99,7 +103,11 @@ class Chooser:
             bound, conclusion = (outcome.variable,), normalize(apply(conclusion.args[1], outcome.variable))
         informative = unknowns(conclusion) and (self.eager or conclusion.op in OPAQUE)
         # A search goes by the binders first: solving a whole inequality for a number fits anything.
-        by_binders = is_comparison(conclusion) and not self.cited and any(t.op in BINDERS for t in triggers(conclusion))
+        by_binders = (
+            is_comparison(conclusion)
+            and not self.cited
+            and any(t.op in BINDERS for t in triggers(conclusion))
+        )
         if informative and conclusion.op == self.goal.op and not by_binders:
             yield iter(matches(conclusion, self.goal, STRICT, bound))
         usable = [t for t in triggers(conclusion) if t.op not in _WEAK] or triggers(conclusion)
@@ -122,7 +130,9 @@ class Chooser:
         if self.eager and not seeded:
             yield from self._from_premises(premise, telling=True)
         if seeded and conclusion.op == "finite" and conclusion.args[0].op == "lam":
-            yield from (iter(filter(None, [EMPTY.with_value(missing[0], s)])) for s in _supersets(conclusion.args[0]))
+            yield from (
+                iter(filter(None, [EMPTY.with_value(missing[0], s)])) for s in _supersets(conclusion.args[0])
+            )
         if self.cited and seeded:
             yield self._by_name(missing)
             for trigger in triggers(conclusion):
@@ -130,7 +140,9 @@ class Chooser:
             yield from self._from_premises(premise, telling=False)
         tests = {part.op for part in conjuncts(premise) if part.args[-1:] == (missing[0],)}
         is_member = missing[0].sort is not REAL or not tests.isdisjoint(("integer", "app"))
-        if is_member and (seeded or ((self.cited or _is_about_elements(conclusion)) and not _has_triggers(conclusion))):
+        if is_member and (
+            seeded or ((self.cited or _is_about_elements(conclusion)) and not _has_triggers(conclusion))
+        ):
             yield self._members(missing[0], "integer" in tests)
 
     def _against_targets(self, trigger: Term, slack: int, bound: tuple[Term, ...]) -> Iterator[Binding]:
@@ -150,7 +162,9 @@ class Chooser:
         """A lemma's variable that nothing settles is often the namesake of one in scope."""
         in_scope = {variable.data: variable for variable in free_variables(*self.ctx.knowledge.variables)}
         for unknown in missing:
-            if unknown.data[1:] in in_scope and (found := EMPTY.with_value(unknown, in_scope[unknown.data[1:]])):
+            if unknown.data[1:] in in_scope and (
+                found := EMPTY.with_value(unknown, in_scope[unknown.data[1:]])
+            ):
                 yield found
                 return
 
@@ -166,8 +180,14 @@ def _supersets(subset: Term) -> list[Term]:
     member, test = unbind(subset)
     parts = list(conjuncts(test))
     sets = [part.args[0] for part in parts if part.op == "app" and part.args[1] is member]
-    lows, highs = ([p.args[1 - i] for p in parts if p.op in ("le", "lt") and p.args[i] is member] for i in (1, 0))
-    return [s for s in sets + [op("range", *ends) for ends in zip(lows, highs, strict=False)] if member not in s.free]
+    lows, highs = (
+        [p.args[1 - i] for p in parts if p.op in ("le", "lt") and p.args[i] is member] for i in (1, 0)
+    )
+    return [
+        s
+        for s in sets + [op("range", *ends) for ends in zip(lows, highs, strict=False)]
+        if member not in s.free
+    ]
 
 
 def _is_about_elements(conclusion: Term) -> bool:

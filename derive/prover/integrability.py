@@ -87,7 +87,9 @@ class _Problem:
         parts = self.body.args[self.body.op == "ite" :]
         if not all(self.ctx.prove(self.claim(part)) for part in parts):
             return None
-        return self.dominated(parts[0] if self.body.op == "abs" else add(*(op("abs", part) for part in parts)))
+        return self.dominated(
+            parts[0] if self.body.op == "abs" else add(*(op("abs", part) for part in parts))
+        )
 
     def by_bound(self) -> Theorem | None:
         found = bound(self.inner, self.body, self.outcome.free)
@@ -120,7 +122,9 @@ class _Problem:
         bodies = [normalize(apply(p.args[1], self.outcome)) for p in formulas if p.args[0] is self.law]
         own = symbols(self.body)
         bodies = [body for body in dict.fromkeys(bodies) if self.outcome in body.free]
-        return sorted(bodies, key=lambda body: (own.isdisjoint(symbols(body)), len(own ^ symbols(body)), body.size))
+        return sorted(
+            bodies, key=lambda body: (own.isdisjoint(symbols(body)), len(own ^ symbols(body)), body.size)
+        )
 
     def _from_rules(self) -> Iterator[Term]:
         targets = targets_of(self.body)
@@ -148,7 +152,9 @@ class _Problem:
             if scale and self.ctx.quick(ne(scale, ZERO)):
                 others = normalize(add(whole, neg(mul(scale, self.body))))
                 inverse = op("inv", scale)
-                if self.ctx.prove(self.claim(others)) and self.combination([(inverse, whole), (neg(inverse), others)]):
+                if self.ctx.prove(self.claim(others)) and self.combination(
+                    [(inverse, whole), (neg(inverse), others)]
+                ):
                     return self.dominated(mul(inverse, scale, self.body))
         return None
 
@@ -157,7 +163,9 @@ class _Problem:
             return None
         exponent = lam(self.outcome, self.body.args[0])
         found = proxy(self.ctx, self.law, exponent)
-        each = found and self.ctx.use("subgaussian_exponential", found[1], law=self.law, X=exponent, v=found[0])
+        each = found and self.ctx.use(
+            "subgaussian_exponential", found[1], law=self.law, X=exponent, v=found[0]
+        )
         return each and kernel.specialize(each, ONE)
 
     def by_domination(self) -> Theorem | None:
@@ -166,7 +174,9 @@ class _Problem:
         known = self.known()[:_MAX_KNOWN]
         for count in dict.fromkeys(min(count, len(known)) for count in (1, 2, _MAX_KNOWN) if known):
             sizes = [op("abs", body) for body in known[:count]]
-            coefficients = [c for body in known[:count] for c, _ in separate(body, self.outcome) if c.op != "num"]
+            coefficients = [
+                c for body in known[:count] for c, _ in separate(body, self.outcome) if c.op != "num"
+            ]
             still = [atom for atom in targets_of(*coefficients) if atom.op != "inv"][:3]
             for scale in dict.fromkeys((num(4), mul(num(4), add(ONE, *(power(c, 2) for c in still))))):
                 majorant = mul(scale, add(ONE, *sizes))

@@ -44,7 +44,9 @@ def independent_factors(ctx: Context, mean: Term) -> Theorem | None:
     if len(values) != 2 or body.op == "add":
         return None
     first, second = known_factor(body, values[0], outcome)
-    f, g = (as_function_of(factor, value, outcome) for factor, value in zip((first, second), values, strict=True))
+    f, g = (
+        as_function_of(factor, value, outcome) for factor, value in zip((first, second), values, strict=True)
+    )
     if not (f and g and outcome in first.free and outcome in second.free):
         return None
     return ctx.use("independent_times", law=mean.args[0], X=lam(outcome, first), Y=lam(outcome, second))

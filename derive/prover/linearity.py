@@ -27,10 +27,21 @@ _NAMES = {
 CONGRUENT = tuple(_NAMES)
 
 
-def law_of(ctx: Context, binder: str, law: str, domain: Term, first: Term, second: Term, *given: Theorem, **more: Term) -> Theorem | None:
+def law_of(
+    ctx: Context,
+    binder: str,
+    law: str,
+    domain: Term,
+    first: Term,
+    second: Term,
+    *given: Theorem,
+    **more: Term,
+) -> Theorem | None:
     """Uses a lemma such as `sum_monotone` or `expectation_linear` on two bodies."""
     prefix, *names = _NAMES[binder]
-    return ctx.use(f"{prefix}_{law}", *given, **dict(zip(names, (domain, first, second), strict=True)), **more)
+    return ctx.use(
+        f"{prefix}_{law}", *given, **dict(zip(names, (domain, first, second), strict=True)), **more
+    )
 
 
 def inside(ctx: Context, binder: str, domain: Term, *avoid: Term) -> tuple[Context, Term]:
@@ -38,7 +49,9 @@ def inside(ctx: Context, binder: str, domain: Term, *avoid: Term) -> tuple[Conte
     return ctx.at_outcome(domain, *avoid) if domain.sort.name == "law" else ctx.fix(domain, *avoid)
 
 
-def throughout(ctx: Context, inner: Context, domain: Term, variable: Term, theorem: Theorem) -> Theorem | None:
+def throughout(
+    ctx: Context, inner: Context, domain: Term, variable: Term, theorem: Theorem
+) -> Theorem | None:
     """Leaves the context that `inside` gave: for all members, or almost surely."""
     if domain.sort.name == "law":
         return almost_surely(ctx, domain, variable, inner.release(theorem))

@@ -48,7 +48,9 @@ def _restated_set(theorem: Theorem, formula: Term) -> Theorem:
     """A quantifier may hold a range where the theorem spells out what its members satisfy."""
     members = formula.args[-1]
     variable = fresh("x", members.sort.args[0], formula)
-    spelled = kernel.congruence(formula, abstracted(members, variable, kernel.reflexivity(apply(members, variable))))
+    spelled = kernel.congruence(
+        formula, abstracted(members, variable, kernel.reflexivity(apply(members, variable)))
+    )
     same = kernel.transitivity(spelled, by_algebra(spelled.conclusion.args[1], theorem.conclusion))
     return kernel.transport(kernel.symmetry(same), theorem)
 

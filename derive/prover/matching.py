@@ -235,7 +235,9 @@ class _Matcher:
                     yield from self.shares(factors, portion)
                 return
 
-    def portions(self, part: Monomial, target: tuple[Monomial, ...], rivals: bool, alone: bool) -> Iterator[Term]:
+    def portions(
+        self, part: Monomial, target: tuple[Monomial, ...], rivals: bool, alone: bool
+    ) -> Iterator[Term]:
         """What the unknown factors of one monomial might multiply to."""
         coefficient, factors = part
         known = tuple(factor for factor in factors if not unknowns(factor[0]))
@@ -254,7 +256,9 @@ class _Matcher:
         alike = [m for m, same in quotients if same]
         options = [[m for m, _ in quotients]] if alone else []
         options += [[m for m in alike if m[0] > 0], *([m] for m in alike[:4]), alike] if rivals else [alike]
-        yield from dict.fromkeys(polynomial(option) for option in options if option or not (target and moving))
+        yield from dict.fromkeys(
+            polynomial(option) for option in options if option or not (target and moving)
+        )
 
     def shares(self, factors: Factors, product: Term) -> Iterator[list[Pair]]:
         """Ways to give one of the unknown factors its share of a product."""
@@ -272,7 +276,11 @@ class _Matcher:
             return
         reach = self.moving((free[0],))
         cut = [
-            (c, tuple(f for f in fs if self.moving((f,)) <= reach), tuple(f for f in fs if self.moving((f,)) - reach))
+            (
+                c,
+                tuple(f for f in fs if self.moving((f,)) <= reach),
+                tuple(f for f in fs if self.moving((f,)) - reach),
+            )
             for c, fs in parts
         ]
         if reach != self.moving((free[1],)):

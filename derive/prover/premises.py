@@ -31,6 +31,7 @@ from derive.prover.shapes import (
 from derive.terms.build import FALSE, TRUE, conj, conjuncts, spine, unbind
 from derive.terms.term import Term
 
+_DWARFS, _SMALL = 2, 30
 _MAX_FACTS = 60
 _MAX_INSTANCES = 12
 
@@ -65,7 +66,9 @@ def _premises(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
     if goals[0] is FALSE:
         facts = [fact for formula, fact in ctx.knowledge.facts.items() if is_plain(formula)][-_MAX_FACTS:]
         facts += _relevant(ctx, [p for p in ctx.knowledge.facts if p.op in ("not", "or")])
-        return distinct(facts + found + _instances(ctx, FALSE, targets_of(*(f.conclusion for f in facts[-8:]))))
+        return distinct(
+            facts + found + _instances(ctx, FALSE, targets_of(*(f.conclusion for f in facts[-8:])))
+        )
     if ctx.depth > QUICK:
         seen = set(targets_of(*goals, *(fact.conclusion for fact in focus)))
         formulas += [fact.conclusion for fact in facts]
@@ -81,7 +84,11 @@ def _closed_rules(ctx: Context, goals: tuple[Term, ...]) -> list[Theorem]:
     for rule in ctx.knowledge.rules.values():
         if not rule.unknowns and is_plain(rule.conclusion):
             found.append(_owing(rule.theorem))
-        elif len(rule.unknowns) == 1 and (rule.conclusion is FALSE or goals[0] is FALSE) and is_plain(rule.conclusion):
+        elif (
+            len(rule.unknowns) == 1
+            and (rule.conclusion is FALSE or goals[0] is FALSE)
+            and is_plain(rule.conclusion)
+        ):
             (unknown,) = rule.unknowns
             fixed = [value for value in ctx.knowledge.fixed if value.sort is unknown.sort][-3:]
             found += [_owing(kernel.instantiate(rule.theorem, {}, {unknown: value})) for value in fixed]
@@ -103,18 +110,26 @@ def _relevant(ctx: Context, formulas: list[Term]) -> list[Theorem]:
     for formula in ctx.knowledge.facts:
         if formula.op in ("or", "eq", "implies") and not is_plain(formula) and _is_usable(formula, compound):
             compound |= _landmarks(formula)[0]
-    pending = [fact for formula, fact in reversed(ctx.knowledge.facts.items()) if _is_usable(formula, compound)]
+    pending = [
+        fact for formula, fact in reversed(ctx.knowledge.facts.items()) if _is_usable(formula, compound)
+    ]
+    # A fact that dwarfs the goal and shares no atom with it costs much to simplify, and seldom helps.
+    first, limit = set(compound), _DWARFS * max([_SMALL, *(formula.size for formula in formulas)])
     chosen: list[Theorem] = []
     for round_ in range(3):
         linked = []
         for fact in pending:
             own, names = _landmarks(fact.conclusion)
             heavy = [atom for atom in own if atom.op in BINDERS]
+            if fact.conclusion.size > limit and own.isdisjoint(first):
+                continue
             if (
                 not own.isdisjoint(compound)
                 or (not heavy and (not names.isdisjoint(variables) or round_ == 2))
                 or (heavy and not names.isdisjoint(variables) and len(heavy) == 1 and ctx.depth > QUICK)
-                or (ctx.depth > QUICK and round_ == 0 and any(not about.isdisjoint(symbols(a)) for a in heavy))
+                or (
+                    ctx.depth > QUICK and round_ == 0 and any(not about.isdisjoint(symbols(a)) for a in heavy)
+                )
             ):
                 linked.append(fact)
         chosen += linked
@@ -129,7 +144,9 @@ def _relevant(ctx: Context, formulas: list[Term]) -> list[Theorem]:
 
 
 def _is_usable(formula: Term, wanted: set[Term]) -> bool:
-    return is_plain(formula) or not wanted.isdisjoint(atom for atom in outer_atoms(formula) if atom.op in OPAQUE)
+    return is_plain(formula) or not wanted.isdisjoint(
+        atom for atom in outer_atoms(formula) if atom.op in OPAQUE
+    )
 
 
 @cache
@@ -194,11 +211,17 @@ def _has_no_sign(ctx: Context, atom: Term) -> bool:
     """Whether it is, or averages, a product with an odd factor about which no inequality is known."""
     if atom.op in ("sum", "E", "prod"):
         parts = monomials(normalize(unbind(atom.args[1])[1]))
-        return len(parts) == 1 and any(degree % 2 and _has_no_sign(ctx, factor) for factor, degree in parts[0][1])
+        return len(parts) == 1 and any(
+            degree % 2 and _has_no_sign(ctx, factor) for factor, degree in parts[0][1]
+        )
 
     def compared() -> frozenset[Term]:
         formulas = (*ctx.knowledge.facts, *(rule.conclusion for rule in ctx.knowledge.rules.values()))
-        pointwise = (p for p in formulas if p.op in ("ae", "or") or (p.op in RELATIONS and BINDERS.isdisjoint(operators(p))))
+        pointwise = (
+            p
+            for p in formulas
+            if p.op in ("ae", "or") or (p.op in RELATIONS and BINDERS.isdisjoint(operators(p)))
+        )
         return frozenset().union(*map(symbols, pointwise))
 
     return atom.op == "app" and spine(atom)[0] not in ctx.cached("compared", compared)

@@ -26,7 +26,11 @@ def subgaussian(ctx: Context, goal: Term) -> Theorem | None:
     law, fn, claimed = goal.args
     found = ctx.depth > QUICK and proxy(ctx, law, fn)
     weaker = found and ctx.instance("subgaussian_monotone", law=law, X=fn, u=found[0], v=claimed)
-    return restated(theorem, goal) if found and weaker and (theorem := detach(weaker, ctx.prove, found[1])) else None
+    return (
+        restated(theorem, goal)
+        if found and weaker and (theorem := detach(weaker, ctx.prove, found[1]))
+        else None
+    )
 
 
 def proxy_values(ctx: Context, pattern: Term) -> Iterator[Binding]:
@@ -44,9 +48,15 @@ def moment_bounds(ctx: Context, goal: Term) -> Iterator[Theorem]:
             law = atom.args[0]
             outcome, body = unbind(atom.args[1], law)
             parts = separate(normalize(body), outcome)
-            exponent = lam(outcome, parts[0][1].args[0]) if len(parts) == 1 and parts[0][1].op == "exp" else None
+            exponent = (
+                lam(outcome, parts[0][1].args[0]) if len(parts) == 1 and parts[0][1].op == "exp" else None
+            )
             found = exponent and proxy(ctx, law, exponent)
-            if exponent and found and (facts := ctx.use("subgaussian_mgf", found[1], law=law, X=exponent, v=found[0])):
+            if (
+                exponent
+                and found
+                and (facts := ctx.use("subgaussian_mgf", found[1], law=law, X=exponent, v=found[0]))
+            ):
                 *_, each = conjuncts(facts.conclusion)
                 yield normalized(kernel.specialize(kernel.collect(each, facts), ONE))
 
@@ -99,7 +109,10 @@ def _of_two(ctx: Context, law: Term, outcome: Term, body: Term, first: Term) -> 
     if not (left and right):
         return None
     values = {"law": law, "X": x, "Y": y, "u": left[0], "v": right[0]}
-    found = (ctx.use(name, left[1], right[1], **values) for name in ("subgaussian_independent_add", "subgaussian_add"))
+    found = (
+        ctx.use(name, left[1], right[1], **values)
+        for name in ("subgaussian_independent_add", "subgaussian_add")
+    )
     return next(filter(None, found), None)
 
 
@@ -128,7 +141,11 @@ def _bounded(ctx: Context, law: Term, outcome: Term, body: Term) -> Theorem | No
     for premise in filter(inner.admits, premises_for(inner, le(value, ZERO))):
         for comparison in comparisons_in(premise.conclusion):
             for coefficient, part in separate(margin(comparison), point):
-                if coefficient.op == "num" and value in (part, *part.args[:1]) and part.op in ("abs", value.op):
+                if (
+                    coefficient.op == "num"
+                    and value in (part, *part.args[:1])
+                    and part.op in ("abs", value.op)
+                ):
                     end = normalize(sub(part, mul(num(1 / coefficient.data), margin(comparison))))
                     ends += [end, normalize(neg(end))] if part is not value else [end]
     ends = [end for end in dict.fromkeys(ends) if point not in end.free][:4]

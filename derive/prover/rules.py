@@ -132,7 +132,9 @@ def _open(theorem: Theorem, premise: Term, forward: tuple[Lemma, ...]) -> Iterat
             unknown = _next_unknown(domain.sort.args[0], formula, premise)
             yield from _open(normalized(kernel.specialize(theorem, unknown)), premise, forward)
         case "implies", (condition, _):
-            yield from _open(kernel.modus_ponens(theorem, assuming(condition)), conj(premise, condition), forward)
+            yield from _open(
+                kernel.modus_ponens(theorem, assuming(condition)), conj(premise, condition), forward
+            )
         case "eq", (left, right) if left.sort is BOOL and not is_plain(formula):
             yield from _open(by_logic(implies(left, right), theorem), premise, forward)
             yield from _open(by_logic(implies(right, left), theorem), premise, ())
@@ -151,7 +153,9 @@ def lemma_operators(lemma: Lemma) -> frozenset[str]:
     return frozenset().union(*map(operators, formulas))
 
 
-def _consequences(lemma: Lemma, theorem: Theorem, premise: Term, forward: tuple[Lemma, ...]) -> Iterator[Rule]:
+def _consequences(
+    lemma: Lemma, theorem: Theorem, premise: Term, forward: tuple[Lemma, ...]
+) -> Iterator[Rule]:
     """What a forward lemma says of a property that the theorem concludes."""
     formula = theorem.conclusion
     if formula.op not in lemma_operators(lemma):
@@ -161,7 +165,9 @@ def _consequences(lemma: Lemma, theorem: Theorem, premise: Term, forward: tuple[
         if key.op != formula.op:
             continue
         # The fact's own unknowns must be neither matched nor captured.
-        hidden = {unknown: var("%" + unknown.data, unknown.sort) for unknown in unknowns(conj(formula, premise))}
+        hidden = {
+            unknown: var("%" + unknown.data, unknown.sort) for unknown in unknowns(conj(formula, premise))
+        }
         frozen = normalize(substitute(formula, hidden))
         for binding in matches(key, frozen)[:1]:
             instance = instantiated(rule.theorem, binding)
@@ -172,7 +178,9 @@ def _consequences(lemma: Lemma, theorem: Theorem, premise: Term, forward: tuple[
             if instance.conclusion.op == "implies":
                 condition = instance.conclusion.args[0]
                 others = conj(*(part for part in conjuncts(condition) if part is not formula))
-                conclusion = kernel.modus_ponens(instance, kernel.collect(condition, theorem, assuming(others)))
+                conclusion = kernel.modus_ponens(
+                    instance, kernel.collect(condition, theorem, assuming(others))
+                )
                 remaining = tuple(other for other in forward if other is not lemma)
                 yield from _open(conclusion, conj(premise, others), remaining)
 

@@ -37,7 +37,8 @@ _MAX_TOGETHER = 3
 _LAWS = frozenset({"product", "uniform", "unit_uniform", "tilt", "image"})
 # A lemma that assumes one of these fits only where something like it is known.
 _SOURCES = {
-    "subgaussian": PROPERTIES - {"convex", "concave", "increasing", "lipschitz"} | {"ae", "product", "uniform"},
+    "subgaussian": PROPERTIES - {"convex", "concave", "increasing", "lipschitz"}
+    | {"ae", "product", "uniform"},
     "independent": {"independent", "product"},
     **{name: {name} for name in ("normal", "bernoulli", "rademacher", "lipschitz", "cond")},
 }
@@ -96,13 +97,17 @@ class _Scene:
         conclusion = rule.conclusion
         if conclusion.op == "ae":
             conclusion = normalize(unbind(conclusion.args[1], *self.goals)[1])
-        wanted = [trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE]
+        wanted = [
+            trigger for trigger in triggers(conclusion) if trigger.op in BINDERS or trigger.op in OPAQUE
+        ]
         wanted = [trigger for trigger in wanted if not is_count(trigger)] or wanted
         for trigger in wanted:
             found = [(target, binding) for target in self.targets if (binding := _match(trigger, target))]
             if found:
                 sign = _polarities(conclusion).get(trigger, 0)
-                return max(self._score(wanted, trigger, *match) * self._agreement(sign, match[0]) for match in found)
+                return max(
+                    self._score(wanted, trigger, *match) * self._agreement(sign, match[0]) for match in found
+                )
         return 0
 
     def _score(self, wanted: list[Term], first: Term, target: Term, binding: Binding) -> float:
@@ -127,7 +132,9 @@ def is_count(atom: Term) -> bool:
 
 
 def _match(pattern: Term, target: Term) -> Binding | None:
-    found = matches(pattern, target, NEAR if unknowns(pattern) else STRICT) if may_match(pattern, target) else ()
+    found = (
+        matches(pattern, target, NEAR if unknowns(pattern) else STRICT) if may_match(pattern, target) else ()
+    )
     return next((binding for binding in found if not is_degenerate(binding)), None)
 
 
@@ -148,7 +155,9 @@ def fitting_lemmas(library: Library, *formulas: Term, facts: Collection[Term] | 
     scored = []
     for lemma in library if facts is None else library.marked(None):
         heads, required = _profile(lemma)
-        possible = all(not setting.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or setting) for name in required)
+        possible = all(
+            not setting.isdisjoint(_SOURCES.get(name, {name} & _LAWS) or setting) for name in required
+        )
         if not heads.isdisjoint(present) and (facts is None or possible):
             rules = rules_of(claim_of(lemma))
             if score := max(map(scene.fit, rules), default=0):
@@ -169,10 +178,16 @@ def guesses(ctx: Context, goal: Term) -> Iterator[tuple[Citation, ...]]:
     for count, citation in enumerate(citations[:_MAX_TRIED], 1):
         yield (citation,)
         # What a lemma brings in or needs may be within reach of the lemmas that fit that.
-        for first, formulas in list(ctx.session.wanted.items()) if count >= min(len(citations), _MAX_TOGETHER) else ():
+        for first, formulas in (
+            list(ctx.session.wanted.items()) if count >= min(len(citations), _MAX_TOGETHER) else ()
+        ):
             if first not in followed and len(followed) < _MAX_TOGETHER:
                 followed.add(first)
-                helpers = [lemma for lemma in fitting_lemmas(ctx.library, *formulas[:2], facts=facts) if lemma is not first]
+                helpers = [
+                    lemma
+                    for lemma in fitting_lemmas(ctx.library, *formulas[:2], facts=facts)
+                    if lemma is not first
+                ]
                 if helpers:
                     yield tuple(Citation(lemma, guessed=True) for lemma in (first, *helpers[:_MAX_TOGETHER]))
     if len(citations) > 1:

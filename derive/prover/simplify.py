@@ -84,6 +84,7 @@ def _simplify(ctx: Context, term: Term) -> Theorem | None:
         seen.add(current)
         # A squared root goes first: what is under it is harder to show non-negative once expanded.
         step = _by_lemma(ctx, current) if current.op == "pow" else rewrite_by_equations(ctx, current)
+        step = step or (sums.telescope(ctx, current) if current.op == "sum" else None)
         step = step or _in_parts(ctx, current) or _at_head(ctx, current)
         if step is None:
             break
@@ -175,7 +176,9 @@ def _by_lemma(ctx: Context, term: Term) -> Theorem | None:
         general = claim_of(lemma)
         for binding in matches(normalize(general.conclusion.args[1].args[0]), term)[:1]:
             instance = instantiated(general, binding)
-            fits = normalize(instance.conclusion.args[1].args[0]) is term and not unknowns(instance.conclusion)
+            fits = normalize(instance.conclusion.args[1].args[0]) is term and not unknowns(
+                instance.conclusion
+            )
             if fits and (equation := detach(instance, ctx.quick)):
                 return equation
     return None
@@ -206,7 +209,15 @@ def _by_linearity(ctx: Context, term: Term) -> Theorem | None:
 _STEPS: dict[str, tuple[Callable[[Context, Term], Theorem | None], ...]] = {
     "mul": (_cancel,),
     "E": (_by_linearity, sums.sum_outside, two_point_mean, independent_factors),
-    "sum": (sums.empty, _by_linearity, sums.count, sums.sum_outside, sums.one_term_apart, sums.shift, sums.peel),
+    "sum": (
+        sums.empty,
+        _by_linearity,
+        sums.count,
+        sums.sum_outside,
+        sums.one_term_apart,
+        sums.shift,
+        sums.peel,
+    ),
     "cond": (lambda ctx, atom: conditioning.standard_form(ctx, atom, simplify),),
     "prod": (sums.empty, sums.peel),
 }

@@ -122,7 +122,9 @@ def _after_simplifying(ctx: Context, goal: Term) -> Theorem | None:
 
 def _through_bounds(ctx: Context, goal: Term) -> Theorem | None:
     """Puts a known bound on its terms in place of a sum or a product, and proves what is left."""
-    for guess in islice(lifted_bounds(ctx, goal), 2) if ctx.depth >= CAREFUL and goal.op in ("le", "lt") else ():
+    for guess in (
+        islice(lifted_bounds(ctx, goal), 2) if ctx.depth >= CAREFUL and goal.op in ("le", "lt") else ()
+    ):
         atom, bound = guess.args if guess.args[0] in outer_atoms(goal) else reversed(guess.args)
         if atom.op in ("sum", "prod") and atom in outer_atoms(goal) and not symbols(bound):
             weaker = normalize(replace(goal, atom, bound))
@@ -138,10 +140,16 @@ def _by_conditioning(ctx: Context, goal: Term) -> Theorem | None:
         same = conditioned(ctx, simple)
         other = same and normalize(same.conclusion.args[1])
         theorem = other and (ground(ctx, other) or gather(ctx, other))
-        return same and theorem and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
+        return (
+            same
+            and theorem
+            and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
+        )
 
     return condition(ctx, goal) or _on_simple_form(ctx, goal, condition)
 
 
 def _scalar(ctx: Context, goal: Term) -> Theorem | None:
-    return _on_simple_form(ctx, goal, lambda _, simple: prove_scalar(ctx, simple, scalar_problem(ctx, simple)))
+    return _on_simple_form(
+        ctx, goal, lambda _, simple: prove_scalar(ctx, simple, scalar_problem(ctx, simple))
+    )

@@ -134,10 +134,14 @@ def _integrable_like_other_side(ctx: Context, condition: Term, formula: Term) ->
         if mean.op == "E" and mean.args[0] is normalize(law) and ctx.recall(op("integrable", *mean.args)):
             outcome = ctx.fresh("w", fn.sort.args[0], mean, fn)
             values = apply(fn, outcome), apply(mean.args[1], outcome)
-            equal = _within(_CAREFUL_STEPS, replace(ctx, depth=CAREFUL), bind("ae", law, outcome, eq(*values)))
+            equal = _within(
+                _CAREFUL_STEPS, replace(ctx, depth=CAREFUL), bind("ae", law, outcome, eq(*values))
+            )
             smaller = bind("ae", law, outcome, le(*(op("abs", value) for value in values)))
             dominated = _within(_ROUTINE_STEPS, ctx.know(equal) if equal else ctx, smaller)
-            if dominated and (theorem := ctx.use("integrable_dominated", dominated, law=law, X=fn, Y=mean.args[1])):
+            if dominated and (
+                theorem := ctx.use("integrable_dominated", dominated, law=law, X=fn, Y=mean.args[1])
+            ):
                 return theorem
     return None
 
@@ -153,11 +157,13 @@ def _with_cited(ctx: Context, goal: Term) -> Context:
 
 
 def _unhinted(ctx: Context, goal: Term) -> Theorem | None:
-    return _within(_ROUTINE_STEPS, ctx.at(ROUTINE), goal)
+    return _within(_GUESS_STEPS, ctx.at(QUICK), goal) or _within(_ROUTINE_STEPS, ctx.at(ROUTINE), goal)
 
 
 def _is_worth_knowing(condition: Term) -> bool:
-    return is_plain(condition) or not operators(condition).isdisjoint({"integrable", "bounded_above", *BINDERS})
+    return is_plain(condition) or not operators(condition).isdisjoint(
+        {"integrable", "bounded_above", *BINDERS}
+    )
 
 
 def _method(ctx: Context, goal: Term) -> str:
@@ -205,7 +211,9 @@ def _may_decide_finiteness(formula: Term) -> bool:
 def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
     """Assumes what cannot be proved finite, unless the hypotheses may make it infinite."""
     formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
-    decided = {name for formula in formulas if _may_decide_finiteness(total(formula)) for name in symbols(formula)}
+    decided = {
+        name for formula in formulas if _may_decide_finiteness(total(formula)) for name in symbols(formula)
+    }
     for formula in formulas * 2:
         if "independent" not in operators(formula) and not decided.isdisjoint(formula.free):
             decided |= symbols(formula)

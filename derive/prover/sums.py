@@ -8,7 +8,7 @@ from derive.prover.context import Context
 from derive.prover.logic import detach
 from derive.prover.premises import by_linear_facts
 from derive.prover.shapes import divide, is_polynomial, monomial, monomials, replace
-from derive.terms.build import FALSE, ONE, add, lt
+from derive.terms.build import FALSE, ONE, add, lt, neg, sub
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, lam, num, op, subterms
 
@@ -57,6 +57,22 @@ def peel(ctx: Context, term: Term) -> Theorem | None:
         f"{name}_extend_left": low.op == "num" and 0 < first <= _MAX_PEELED,
     }
     return next(filter(None, (ctx.use(law, m=low, n=high, a=fn) for law, fits in laws.items() if fits)), None)
+
+
+def telescope(ctx: Context, term: Term) -> Theorem | None:
+    """A sum of differences g(i) - g(i - 1), before simplifying inside g can hide that it is one."""
+    domain = term.args[0]
+    index, body = _open(ctx, term)
+    if domain.op != "range" or body.op != "add":
+        return None
+
+    def before(value: Term) -> Term:
+        return normalize(apply(lam(index, value), sub(index, ONE)))
+
+    g = add(*(part for part in body.args if set(monomials(before(neg(part)))) <= set(monomials(body))))
+    if normalize(sub(g, before(g))) is not body:
+        return None
+    return ctx.use("sum_telescope", m=domain.args[0], n=domain.args[1], a=lam(index, g))
 
 
 def _offsets(body: Term, index: Term) -> int:
@@ -116,7 +132,9 @@ def sum_outside(ctx: Context, term: Term) -> Theorem | None:
         for inner, degree in factors:
             if inner.op != "sum" or variable in inner.args[0].free or variable not in inner.free:
                 continue
-            if (degree > 1 and term.op == "E") or (term.op == "sum" and _rank(inner.args[0]) >= _rank(domain)):
+            if (degree > 1 and term.op == "E") or (
+                term.op == "sum" and _rank(inner.args[0]) >= _rank(domain)
+            ):
                 continue
             index = ctx.fresh("j", inner.args[1].sort.args[0], term, variable)
             beside = lam(variable, monomial(coefficient, divide(factors, ((inner, 1),)) or ()))

@@ -19,7 +19,9 @@ def bound_each_member(ctx: Context, goal: Term) -> Theorem | None:
     difference = margin(goal)
     for atom in dict.fromkeys(a for _, factors in monomials(difference) for a, _ in factors if a.op == "sup"):
         hole = ctx.fresh("sup", atom.sort, goal)
-        exposed = [(c, tuple((hole if a is atom else a, k) for a, k in fs)) for c, fs in monomials(difference)]
+        exposed = [
+            (c, tuple((hole if a is atom else a, k) for a, k in fs)) for c, fs in monomials(difference)
+        ]
         parts = {part: c for c, part in separate(polynomial(exposed), hole)}
         if not set(parts) <= {hole, ONE}:
             continue
@@ -38,7 +40,9 @@ def bound_each_member(ctx: Context, goal: Term) -> Theorem | None:
 
 def is_nested(goal: Term) -> bool:
     """Whether a supremum stands inside a function or a test, where only its value can help."""
-    return any(atom.op != "sup" and "sup" in {inner.op for inner in outer_atoms(atom)} for atom in outer_atoms(goal))
+    return any(
+        atom.op != "sup" and "sup" in {inner.op for inner in outer_atoms(atom)} for atom in outer_atoms(goal)
+    )
 
 
 def attain(ctx: Context, goal: Term) -> Theorem | None:

@@ -58,7 +58,7 @@ def _fold(term: Term) -> Term:
             return TRUE if TRUE in parts else disj(*dict.fromkeys(p for p in parts if p is not FALSE))
         case "implies", (p, q) if p in (TRUE, FALSE) or q is TRUE:
             return q if p is TRUE else TRUE
-        case "all", (domain, holds) if domain is holds:
+        case "all", (domain, holds) if domain is holds or (holds.op == "lam" and holds.args[0] is TRUE):
             return TRUE
         case "ite", (test, then, otherwise) if test in (TRUE, FALSE) or then is otherwise:
             return otherwise if test is FALSE else then
@@ -112,7 +112,9 @@ def _reciprocal(term: Term) -> Term:
             for factor, multiplicity in factors:
                 content *= factor.LC**multiplicity
                 monic = from_polynomial(factor.monic(), atoms)
-                pieces.append(power(op("inv", monic) if monic.op == "add" else _reciprocal(monic), multiplicity))
+                pieces.append(
+                    power(op("inv", monic) if monic.op == "add" else _reciprocal(monic), multiplicity)
+                )
             return mul(num(1 / _fraction(content)), *pieces)
     return op("inv", term)
 

@@ -74,7 +74,9 @@ class _Session:
         return self.symbols[key]
 
     def sort(self, sort: Sort) -> str:
-        return "Real" if sort is REAL else "Bool" if sort is BOOL else self.declare(sort, "(declare-sort {} 0)")
+        return (
+            "Real" if sort is REAL else "Bool" if sort is BOOL else self.declare(sort, "(declare-sort {} 0)")
+        )
 
     def translate(self, term: Term, mode: Mode) -> tuple[str, tuple[str, ...]]:
         if (term, mode) not in self.translated:
@@ -144,7 +146,10 @@ def _check(mode: Mode, effort: int) -> str:
     steps, command = effort * _STEPS, "(check-sat)"
     if mode == "polynomial":
         # nlsat can corrupt its heap when the resource limit stops it, so it is limited by conflicts first.
-        steps, command = 12 * steps, f"(check-sat-using (using-params qfnra-nlsat :max_conflicts {20 + 10 * effort}))"
+        steps, command = (
+            12 * steps,
+            f"(check-sat-using (using-params qfnra-nlsat :max_conflicts {20 + 10 * effort}))",
+        )
     timeout = 0 if mode == "linear" else _BACKSTOP + 10 * effort
     return f"(set-option :rlimit {steps})(set-option :timeout {timeout}){command}(set-option :rlimit 0)"
 
