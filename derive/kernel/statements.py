@@ -36,7 +36,7 @@ def cite(name: str, statement: Statement) -> Theorem:
 
 
 def certify(statement: Statement, theorem: Theorem, *assumed: Term) -> None:
-    """Raises KernelError unless the theorem is exactly the statement, with only `assumed` as further premises."""
+    """Raises KernelError unless the theorem is exactly the statement, given at most `assumed` too."""
     premise, conclusion = closure(statement).args
     _require(type(theorem) is Theorem, "{} is not a theorem", theorem)
     _require(not theorem.hypotheses, "the proof still assumes {}", list(theorem.hypotheses))

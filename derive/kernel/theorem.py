@@ -25,7 +25,7 @@ class Theorem:
     cites: frozenset[tuple[str, str]]  # the name and digest of each statement assumed
     oracles: frozenset[str]
 
-    def __new__(cls, *_: object) -> NoReturn:  # type: ignore[misc]
+    def __new__(cls, *_: object) -> Theorem:
         raise KernelError("only the kernel's rules make theorems")
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -55,7 +55,7 @@ def bound(ctx: Context, term: Term, moving: frozenset[Term], via_facts: int = 2)
 
 def _checked(ctx: Context, term: Term, value: Term) -> Bound | None:
     theorem = ctx.quick(le(_size(term), value))
-    return theorem and Bound(normalize(value), theorem)
+    return Bound(normalize(value), theorem) if theorem else None
 
 
 def _read(term: Term, theorem: Theorem | None) -> Bound | None:
@@ -198,8 +198,7 @@ def upper_bound(ctx: Context, term: Term, moving: frozenset[Term]) -> tuple[Term
     scale = monomial(parts[0][0], still)
     for sign in (ONE, neg(ONE)) if scale not in (ONE, neg(ONE)) else ():
         factor = normalize(mul(sign, scale))
-        piece = ctx.quick(le(ZERO, factor)) and upper_bound(ctx, monomial(sign.data, rest), moving)
-        if piece:
+        if ctx.quick(le(ZERO, factor)) and (piece := upper_bound(ctx, monomial(sign.data, rest), moving)):
             values = {_A: factor, _X: piece[1].conclusion.args[0], _Y: piece[0]}
             law = arithmetic_law(conj(le(ZERO, _A), le(_X, _Y)), le(mul(_A, _X), mul(_A, _Y)), values)
             if theorem := detach(law, ctx.quick, piece[1]):

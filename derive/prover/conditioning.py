@@ -67,7 +67,8 @@ def _steps(
 
 def known_factor(body: Term, known: Term, outcome: Term) -> tuple[Term, Term]:
     """A monomial as a function of the condition, times the rest."""
-    taken, left = [], []
+    taken: list[tuple[Term, int]] = []
+    left: list[tuple[Term, int]] = []
     for _, factors in monomials(body)[:1]:
         for atom, degree in factors:
             pieces = (

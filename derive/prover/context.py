@@ -253,7 +253,8 @@ class Context:
 
     def hinted(self, hints: Iterable[Hint]) -> Context:
         citations = [hint if isinstance(hint, Citation) else Citation(hint) for hint in hints]
-        local = [c.source for c in citations if isinstance(c.source, Theorem) and not c.bindings]
+        unbound = (citation.source for citation in citations if not citation.bindings)
+        local = [source for source in unbound if isinstance(source, Theorem)]
         facts = [fact for theorem in local for fact in map(ground_fact, self.rules(theorem)) if fact]
         plain = [theorem for theorem in local if all(map(ground_fact, self.rules(theorem)))]
         citations = [citation for citation in citations if citation.source not in plain]

@@ -251,7 +251,7 @@ def _towards(rule: Rule, pattern: Term, bound: tuple[Term, ...]) -> Iterator[Bin
     left = list(bound)
     for unknown in unknowns(rule.conclusion):
         value = next((variable for variable in left if variable.sort is unknown.sort), None)
-        binding = binding and value and binding.with_value(unknown, value)
+        binding = binding.with_value(unknown, value) if binding and value else None
         left = [variable for variable in left if variable is not value]
     if binding:
         yield binding

@@ -73,7 +73,9 @@ class _Problem:
             return self.ctx.recall(normalize(self.claim(self.body)))
         # A sum of absolute values or of known sums need not split all the way.
         known = next((g for g in self.known() if g is not self.body and _is_part(g, self.body)), None)
-        return known and self.combination([(ONE, known), (ONE, normalize(add(self.body, neg(known))))])
+        return (
+            self.combination([(ONE, known), (ONE, normalize(add(self.body, neg(known))))]) if known else None
+        )
 
     def combination(self, parts: list[tuple[Term, Term]]) -> Theorem | None:
         functions = [(c, normalize(lam(self.outcome, part))) for c, part in parts]

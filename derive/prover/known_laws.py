@@ -34,7 +34,7 @@ def two_point_mean(ctx: Context, mean: Term) -> Theorem | None:
     if "rademacher" in ctx.properties and (found := ctx.use("rademacher_mean", law=law, X=variable, g=g)):
         return found
     known = next(from_facts(ctx, op("bernoulli", law, variable, _PARAMETER)), None)
-    return known and ctx.use("bernoulli_mean", law=law, X=variable, g=g, p=known.values[0][1])
+    return ctx.use("bernoulli_mean", law=law, X=variable, g=g, p=known.values[0][1]) if known else None
 
 
 def independent_factors(ctx: Context, mean: Term) -> Theorem | None:

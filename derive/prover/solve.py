@@ -8,7 +8,7 @@ from itertools import islice
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover import connectives, suprema
+from derive.prover import connectives, reductions, suprema, witnesses
 from derive.prover.analysis.tactics import TACTICS
 from derive.prover.backward import backward
 from derive.prover.bounds import bounded_above
@@ -58,9 +58,9 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield from _for_property(ctx, goal)
         return
     structured = not BINDERS.isdisjoint(operators(goal))
-    yield "logic", connectives.by_implication
+    yield "logic", reductions.by_implication
     if structured and ctx.depth > QUICK:
-        yield "algebra", connectives.without_common_factor
+        yield "algebra", reductions.without_common_factor
     yield "algebra", ground
     yield "cases", _quantified_cases
     if ctx.depth == QUICK:
@@ -70,8 +70,8 @@ def _tactics(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield "monotonicity", _after_simplifying
         yield "conditioning", _by_conditioning
         yield "monotonicity", _through_bounds
-        yield "monotonicity", connectives.under_monotone
-    yield "algebra", connectives.congruent
+        yield "monotonicity", reductions.under_monotone
+    yield "algebra", reductions.congruent
     yield from (("calculus", tactic) for tactic in TACTICS)
     yield "cases", connectives.split_cases
     if ctx.thorough:
@@ -87,9 +87,9 @@ def _for_property(ctx: Context, goal: Term) -> Iterator[tuple[str, Tactic]]:
         yield "", backward
     if goal.op == "bounded_above":
         yield "boundedness", bounded_above
-    yield "logic", connectives.find_witness
+    yield "logic", witnesses.find_witness
     yield from (("calculus", tactic) for tactic in TACTICS)
-    yield "algebra", connectives.like_a_fact
+    yield "algebra", reductions.like_a_fact
     yield "logic", _from_facts
 
 
@@ -104,7 +104,7 @@ def _quantified_cases(ctx: Context, goal: Term) -> Theorem | None:
 
 def _through_binders(ctx: Context, goal: Term) -> Theorem | None:
     last = (suprema.attain, gather) if suprema.is_nested(goal) else (gather, suprema.attain)
-    for tactic in (connectives.by_halves, suprema.bound_each_member, *last, backward):
+    for tactic in (reductions.by_halves, suprema.bound_each_member, *last, backward):
         if theorem := tactic(ctx, goal):
             return theorem
     return None
@@ -138,13 +138,11 @@ def _through_bounds(ctx: Context, goal: Term) -> Theorem | None:
 def _by_conditioning(ctx: Context, goal: Term) -> Theorem | None:
     def condition(ctx: Context, simple: Term) -> Theorem | None:
         same = conditioned(ctx, simple)
-        other = same and normalize(same.conclusion.args[1])
-        theorem = other and (ground(ctx, other) or gather(ctx, other))
-        return (
-            same
-            and theorem
-            and kernel.transport(kernel.symmetry(same), restated(theorem, same.conclusion.args[1]))
-        )
+        if same is None:
+            return None
+        other = same.conclusion.args[1]
+        theorem = ground(ctx, normalize(other)) or gather(ctx, normalize(other))
+        return theorem and kernel.transport(kernel.symmetry(same), restated(theorem, other))
 
     return condition(ctx, goal) or _on_simple_form(ctx, goal, condition)
 

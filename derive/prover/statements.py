@@ -4,11 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from functools import cache
 from itertools import islice
 
 from derive.kernel import theorem as kernel
-from derive.kernel.meaning import defined, holds, over_parts, own_condition, total
+from derive.kernel.meaning import defined, holds, total
 from derive.kernel.oracles import smt
 from derive.kernel.oracles.polynomials import TooLarge, normalize
 from derive.kernel.statements import certify, closure
@@ -16,15 +15,16 @@ from derive.kernel.theorem import Theorem
 from derive.prover import arithmetic
 from derive.prover.citations import with_citations
 from derive.prover.context import CAREFUL, QUICK, ROUTINE, Context, OutOfSteps, Session
+from derive.prover.finiteness import decided_by_hypotheses, finiteness
 from derive.prover.knowledge import Knowledge
 from derive.prover.library import Library
 from derive.prover.logic import by_logic
 from derive.prover.search import guesses
-from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators, outer_atoms, symbols
+from derive.prover.shapes import BINDERS, PROPERTIES, is_plain, operators, outer_atoms
 from derive.prover.solve import solve
 from derive.terms.build import FALSE, bind, conj, conjuncts, eq, le
 from derive.terms.statement import Statement
-from derive.terms.term import Term, apply, op, subterms
+from derive.terms.term import Term, apply, op
 
 _FIRST_GUESSES = 3
 _UNLIMITED = 10**9
@@ -128,7 +128,7 @@ def establish(ctx: Context, formula: Term) -> Attempt:
 
 
 def _integrable_like_other_side(ctx: Context, condition: Term, formula: Term) -> Theorem | None:
-    """In E[X] = E[Y] or E[X] <= E[Y], that one is integrable because it equals or is dominated by the other."""
+    """In E[X] = E[Y] or E[X] <= E[Y], that one is integrable because the other dominates it."""
     for mean in outer_atoms(normalize(formula)) if condition.op == "integrable" else ():
         law, fn = condition.args
         if mean.op == "E" and mean.args[0] is normalize(law) and ctx.recall(op("integrable", *mean.args)):
@@ -171,14 +171,6 @@ def _method(ctx: Context, goal: Term) -> str:
     return "" if method == "monotonicity" and goal.op == "eq" else method
 
 
-@cache
-def _finiteness(term: Term) -> Term:
-    """That the expectations and the suprema over abstract sets in a term are finite."""
-    over_set = term.op in ("sup", "inf") and term.args[0].sort.args[0].is_variable
-    wanted = conjuncts(own_condition(term)) if over_set or term.op in ("E", "Var", "cond") else ()
-    return conj(over_parts(term, _finiteness), *(part for part in wanted if part.op != "any"))
-
-
 def prove_statement(statement: Statement, library: Library, assume_finite: bool = False) -> Attempt:
     """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses."""
     premise = closure(statement).args[0]
@@ -198,27 +190,11 @@ def prove_statement(statement: Statement, library: Library, assume_finite: bool 
     return attempt
 
 
-def _may_decide_finiteness(formula: Term) -> bool:
-    """A normal law does, and so may a denial of finiteness, or "for each bound there is ..."."""
-    for part in subterms(formula):
-        denies = part.op == "not" and not operators(part).isdisjoint(("integrable", "bounded_above"))
-        exceeds = part.op == "all" and part.args[0].op != "range" and "any" in operators(part.args[1])
-        if denies or exceeds or part.op == "normal":
-            return True
-    return False
-
-
 def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
     """Assumes what cannot be proved finite, unless the hypotheses may make it infinite."""
-    formulas = [hypothesis.formula for hypothesis in statement.hypotheses]
-    decided = {
-        name for formula in formulas if _may_decide_finiteness(total(formula)) for name in symbols(formula)
-    }
-    for formula in formulas * 2:
-        if "independent" not in operators(formula) and not decided.isdisjoint(formula.free):
-            decided |= symbols(formula)
+    decided = decided_by_hypotheses(statement)
     assumed = []
-    for condition in conjuncts(_finiteness(statement.claim)):
+    for condition in conjuncts(finiteness(statement.claim)):
         if proof := _unhinted(ctx, condition):
             ctx = ctx.know(proof)
         elif decided.isdisjoint(condition.free):

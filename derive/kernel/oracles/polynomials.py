@@ -105,11 +105,11 @@ def _reciprocal(term: Term) -> Term:
         case "add", parts:
             polynomial, atoms = to_polynomial(term)
             if polynomial.is_linear or len(parts) > _MAX_FACTORED:
-                content, factors = polynomial.LC, [(polynomial.monic(), 1)]
+                content, irreducible = polynomial.LC, [(polynomial.monic(), 1)]
             else:
-                content, factors = polynomial.factor_list()
+                content, irreducible = polynomial.factor_list()
             pieces = []
-            for factor, multiplicity in factors:
+            for factor, multiplicity in irreducible:
                 content *= factor.LC**multiplicity
                 monic = from_polynomial(factor.monic(), atoms)
                 pieces.append(

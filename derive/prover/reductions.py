@@ -1,0 +1,153 @@
+"""Reduces a comparison or a property to simpler ones by its shape."""
+
+from __future__ import annotations
+
+from itertools import product
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.arithmetic import linear
+from derive.prover.context import QUICK, ROUTINE, Context
+from derive.prover.logic import arithmetic_law, by_logic, detach, restated
+from derive.prover.shapes import (
+    BINDERS,
+    OPAQUE,
+    PROPERTIES,
+    is_comparison,
+    is_plain,
+    margin,
+    monomials,
+    operators,
+    replace,
+    symbols,
+)
+from derive.terms.build import (
+    FALSE,
+    ONE,
+    ZERO,
+    conj,
+    div,
+    eq,
+    implies,
+    le,
+    lt,
+    mul,
+    neg,
+    negate,
+)
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, op, var
+
+_MAX_ALIKE = 10
+_X, _Y, _A = var("x"), var("y"), var("a")
+
+
+def congruent(ctx: Context, goal: Term) -> Theorem | None:
+    """Two terms with the same head are equal if their arguments are."""
+    if goal.op != "eq" or goal.args[0].op in ("add", "mul", "num", "var"):
+        return None
+    left, right = goal.args
+    if left.op != right.op or [a.sort for a in left.args] != [a.sort for a in right.args] or left.op == "lam":
+        return None
+    if left.op == "app" and left.args[0].op == "var" and left.args[0] is not right.args[0]:
+        return None
+    equations = []
+    for mine, theirs in zip(left.args, right.args, strict=True):
+        if mine is not theirs:
+            if not (equation := ctx.prove(eq(mine, theirs))):
+                return None
+            equations.append(equation)
+    return by_logic(goal, *equations)
+
+
+def like_a_fact(ctx: Context, goal: Term) -> Theorem | None:
+    """A property that is known of equal terms."""
+    if goal.op not in OPAQUE or goal.op in ("all", "any", "ae") or ctx.depth == QUICK:
+        return None
+    prover = ctx.at(ROUTINE if goal.op in PROPERTIES else QUICK)
+    alike = [
+        (p, fact)
+        for p, fact in reversed(ctx.knowledge.facts.items())
+        if p.op == goal.op and symbols(p) == symbols(goal)
+    ]
+    for formula, fact in alike[:_MAX_ALIKE]:
+        if equal := congruent(prover, eq(formula, goal)):
+            return kernel.transport(equal, fact)
+    return None
+
+
+def by_halves(ctx: Context, goal: Term) -> Theorem | None:
+    """An equation as two inequalities, and a bound on a size as two bounds."""
+    if BINDERS.isdisjoint(operators(goal)):
+        return None
+    if goal.op == "eq" and goal.args[0].sort is REAL and "sup" in operators(goal):
+        halves = conj(le(*goal.args), le(*reversed(goal.args)))
+    elif goal.op in ("le", "lt") and (size := _size_on_left(goal)):
+        inner = size.args[0]
+        halves = conj(*(replace(goal, size, value) for value in (inner, neg(inner))))
+    else:
+        return None
+    both = ctx.prove(halves)
+    return both and ctx.know(both).quick(goal)
+
+
+def _size_on_left(goal: Term) -> Term | None:
+    sizes = (atom for c, factors in monomials(margin(goal)) if c < 0 for atom, k in factors if k == 1)
+    return next((a for a in sizes if a.op == "abs" and not BINDERS.isdisjoint(operators(a))), None)
+
+
+def under_monotone(ctx: Context, goal: Term) -> Theorem | None:
+    """sqrt(A) <= sqrt(B) from A <= B, and likewise for exp and log."""
+    if (
+        goal.op not in ("le", "lt")
+        or goal.args[0].op not in ("sqrt", "exp", "log")
+        or goal.args[1].op != goal.args[0].op
+    ):
+        return None
+    inside_ = ctx.prove(op(goal.op, *(side.args[0] for side in goal.args)))
+    return inside_ and ctx.know(inside_).quick(goal)
+
+
+def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
+    """exp(a)*E[X] <= exp(b) as E[X] <= exp(b - a): the normal form hides that the factor is common."""
+    parts = monomials(margin(goal)) if goal.op == "le" else ()
+    factors = [[atom for atom, _ in part if atom.op == "exp"] for _, part in parts]
+    beside = [
+        found
+        for found, (_, part) in zip(factors, parts, strict=True)
+        if any(a.op in BINDERS for a, _ in part)
+    ]
+    if len(parts) != 2 or not all(factors) or not beside:
+        return None
+    (factor,) = beside[0]
+    left, right = (div(side, factor) for side in goal.args)
+    reduced = ctx.prove(le(left, right))
+    law = arithmetic_law(
+        conj(lt(ZERO, _A), le(_X, _Y)), le(mul(_A, _X), mul(_A, _Y)), {_A: factor, _X: left, _Y: right}
+    )
+    theorem = reduced and detach(law, ctx.quick, reduced)
+    return restated(theorem, goal) if theorem else None
+
+
+def by_implication(ctx: Context, goal: Term) -> Theorem | None:
+    """A comparison of two indicators, as what it says about their conditions."""
+    parts = monomials(margin(goal)) if is_comparison(goal) else ()
+    tests = [
+        factors[0][0] for _, factors in parts if len(factors) == 1 and factors[0][0].args[1:] == (ONE, ZERO)
+    ]
+    if len(tests) != 2 or len(tests) < sum(bool(factors) for _, factors in parts):
+        return None
+    first, second = (test.args[0] for test in tests)
+    if is_plain(first) and is_plain(second):
+        return None
+    proofs = []
+    for values in product((ONE, ZERO), repeat=2):
+        if normalize(replace(replace(goal, tests[0], values[0]), tests[1], values[1])) is FALSE:
+            # Rule this case out, from a condition that holds if there is one.
+            literals = sorted(zip(values, (first, second), strict=True), key=lambda pair: pair[0] is ZERO)
+            given, excluded = (test if value is ONE else negate(test) for value, test in literals)
+            if not (proof := ctx.prove(implies(given, negate(excluded)))):
+                return None
+            proofs.append(proof)
+    return linear(ctx, goal, proofs)

@@ -1,0 +1,77 @@
+"""Finds a value that shows an existence claim."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+from derive.kernel import theorem as kernel
+from derive.kernel.oracles.polynomials import normalize
+from derive.kernel.theorem import Theorem
+from derive.prover.bounds import upper_bound
+from derive.prover.context import Context
+from derive.prover.instances import from_facts, may_match, members, targets_of, triggers
+from derive.prover.linearity import inside
+from derive.prover.matching import matches
+from derive.terms.build import (
+    FALSE,
+    ONE,
+    ZERO,
+    conj,
+    conjuncts,
+    everything,
+)
+from derive.terms.sorts import REAL
+from derive.terms.term import Term, apply, op, var
+
+_MAX_WITNESSES = 10
+
+
+def find_witness(ctx: Context, goal: Term) -> Theorem | None:
+    if goal.op != "any":
+        return None
+    for value in islice(dict.fromkeys(_witnesses(ctx, goal)), _MAX_WITNESSES):
+        wanted = conj(*(apply(part, value) for part in goal.args))
+        if normalize(wanted) is not FALSE and (proof := ctx.prove(wanted)):
+            return kernel.witness(goal, value, proof)
+    return None
+
+
+def _witnesses(ctx: Context, goal: Term) -> Iterator[Term]:
+    domain, fn = goal.args
+    if domain.op in ("range", "from") and fn is everything(REAL):
+        yield domain.args[0]
+        yield from (
+            value for value in ctx.knowledge.fixed if value.sort is REAL and ctx.recall(op("integer", value))
+        )
+        return
+    unknown = var("?witness", fn.sort.args[0])
+    wanted = normalize(conj(apply(fn, unknown), apply(domain, unknown)))
+    yield from _uniform_bound(ctx, normalize(apply(fn, unknown)), unknown, frozenset())
+    for part in conjuncts(wanted):
+        for option in part.args if part.op == "or" else (part,):
+            if option.op in ("eq", "le") and unknown in option.args:
+                yield from (side for side in option.args if unknown not in side.free)
+    recent = targets_of(*(fact.conclusion for fact in ctx.focus), *islice(reversed(ctx.knowledge.facts), 20))
+    found = [
+        b for t in triggers(wanted) for target in recent if may_match(t, target) for b in matches(t, target)
+    ]
+    for binding in (*islice(from_facts(ctx, wanted), 4), *found):
+        yield from (value for _, value in binding.values)
+    yield from members(ctx, unknown, [goal])
+    yield from (ONE, ZERO) if unknown.sort is REAL else (ctx.fresh("any", unknown.sort, goal),)
+
+
+def _uniform_bound(ctx: Context, formula: Term, unknown: Term, moving: frozenset[Term]) -> Iterator[Term]:
+    """A value for c in "all ...: term <= c". The proof of the bound is remembered for the next step."""
+    if formula.op in ("all", "ae") and unknown not in formula.args[0].free:
+        inner, variable = inside(ctx, formula.op, formula.args[0], formula)
+        yield from _uniform_bound(
+            inner, normalize(apply(formula.args[1], variable)), unknown, moving | variable.free
+        )
+    elif formula.op == "implies" and unknown not in formula.args[0].free:
+        yield from _uniform_bound(ctx.assume(formula.args[0]), formula.args[1], unknown, moving)
+    elif formula.op == "le" and formula.args[1] is unknown and unknown not in formula.args[0].free and moving:
+        if found := upper_bound(ctx, formula.args[0], moving):
+            ctx.remember(found[1])
+            yield found[0]
