@@ -7,6 +7,7 @@ import shlex
 from argparse import Namespace
 from pathlib import Path
 
+from derive.checking.files import write_atomically
 from derive.checking.loading import LIBRARY_MODULE
 from derive.checking.sources import SHEETS
 from derive.syntax.source import InputError
@@ -38,10 +39,12 @@ def run(arguments: Namespace) -> int:
         raise InputError(
             f"`{name}` cannot name a sheet", advice="use letters, digits, `_` and `-`, but not `lib`"
         )
-    if path.exists():
+    if path.exists() or path.is_symlink():
         raise InputError(f"{path} exists already")
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("x", encoding="utf-8") as file:
-        file.write(STARTER.format(title=re.sub(r"[_-]+", " ", path.stem).strip().capitalize() or "Exercises"))
+    title = re.sub(r"[_-]+", " ", path.stem).strip().capitalize() or "Exercises"
+    try:
+        write_atomically(path, STARTER.format(title=title).encode())
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
     print(f"wrote {path}; next: derive build {shlex.quote(str(path))}")
     return 0

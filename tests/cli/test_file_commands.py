@@ -1,5 +1,6 @@
 import json
 import queue
+import resource
 import shutil
 import subprocess
 import sys
@@ -84,6 +85,22 @@ def test_a_failing_sheet_leaves_the_last_output_and_builds_only_as_a_draft(comma
     assert [path.name for path in Path("build").iterdir()] == ["sheet.pdf"]
     assert command("build", "--draft", "--engine", "typst", "--html").code == 1
     assert Path("build/sheet-draft.pdf").read_bytes().startswith(b"%PDF")
+    assert Path("build/sheet.pdf").read_text() == "the last good one"
+
+
+def test_a_full_disk_leaves_no_half_written_file(command, write):
+    def on_a_full_disk(*arguments):
+        def fill():
+            resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+        words = [sys.executable, "-B", "-m", "derive", *arguments]
+        return subprocess.run(words, preexec_fn=fill, capture_output=True, text=True)
+
+    assert command("check", write("proofs/sheet.proof", GOOD)).code == 0
+    write("build/sheet.pdf", "the last good one")
+    for run in on_a_full_disk("new", "other"), on_a_full_disk("build", "--engine", "typst"):
+        assert run.returncode == 2 and "cannot write" in run.stdout + run.stderr
+    assert sorted(map(str, Path().glob("*/*"))) == ["build/sheet.pdf", "proofs/sheet.proof"]
     assert Path("build/sheet.pdf").read_text() == "the last good one"
 
 
