@@ -8,9 +8,11 @@ from typing import Any
 import sympy
 from sympy.core.function import AppliedUndef
 
-from derive.syntax.formulas import Name
+from derive.syntax.formulas import Group, Name, Node
 from derive.syntax.plain import parse_formula
+from derive.syntax.printing import plain
 from derive.syntax.source import InputError
+from derive.syntax.walk import rewritten
 
 FUNCTIONS = {
     **{name: getattr(sympy, name) for name in "exp sin cos sinh cosh tanh floor factorial binomial".split()},
@@ -52,7 +54,7 @@ class SympyReader:
     def text(self, expression: Any) -> str:
         if not isinstance(expression, sympy.Basic):
             raise InputError(f"a formula is a string or a SymPy expression, not {type(expression).__name__}")
-        return self._write(expression, {})
+        return plain(rewritten(parse_formula(self._write(expression, {})), _ungrouped))
 
     def declarations(self, declared: Iterable[str]) -> list[str]:
         kinds = {name: "int" if symbol.is_integer else "real" for name, symbol in self.symbols.items()}
@@ -75,9 +77,10 @@ class SympyReader:
         if node.is_Symbol and not isinstance(node, sympy.Indexed):
             return self._symbol(node, bound)
         if node.is_Add:
-            return f"({' + '.join(each(node.args))})"
+            terms = sorted((self._product(term, bound) for term in node.args), key=lambda term: term[0])
+            return "(" + "".join(sign + text for sign, text in terms).removeprefix("+") + ")"
         if node.is_Mul:
-            return f"({'*'.join(each(node.args))})"
+            return "(" + "".join(self._product(node, bound)).removeprefix("+") + ")"
         if node.is_Pow:
             base, exponent = each(node.args)
             special = {sympy.S.Half: f"sqrt({base})", -sympy.S.Half: f"(1/sqrt({base}))", -1: f"(1/{base})"}
@@ -99,6 +102,20 @@ class SympyReader:
             cases = "".join(f"if {each([c])[0]} then {each([value])[0]} else " for value, c in node.args[:-1])
             return f"({cases}{each([node.args[-1].expr])[0]})"
         return self._binder(node, bound)
+
+    def _product(self, node: Any, bound: dict[str, Any]) -> tuple[str, str]:
+        """Its sign, and the rest as a fraction. No SymPy arithmetic is done, as that could cancel factors."""
+        sign, above, below = "+", [], []
+        for place, factor in enumerate(sympy.Mul.make_args(node)):
+            if place == 0 and factor.is_Rational:
+                sign = "-" if factor.p < 0 else "+"
+                above += [str(abs(factor.p))] if abs(factor.p) != 1 else []
+                below += [str(factor.q)] if factor.q != 1 else []
+            elif factor.is_Pow and factor.exp.is_Integer and factor.exp < 0:
+                below.append(self._write(factor.base, bound) + (f"^{-factor.exp}" if factor.exp < -1 else ""))
+            else:
+                above.append(self._write(factor, bound))
+        return sign, ("*".join(above) or "1") + (f"/({'*'.join(below)})" if below else "")
 
     def _binder(self, node: Any, bound: dict[str, Any]) -> str:
         if isinstance(node, sympy.Derivative):
@@ -127,6 +144,11 @@ class SympyReader:
                 f"two different symbols are called `{name}`", advice="give them the same assumptions"
             )
         return name
+
+
+def _ungrouped(node: Node) -> Node:
+    """The printer puts back the brackets that are needed."""
+    return node.inner if isinstance(node, Group) else node
 
 
 def _binding(symbol: Any, bound: dict[str, Any]) -> tuple[str, dict[str, Any]]:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import reduce
-from typing import Any
 
 from derive.checking.tex_document import Directive
 from derive.syntax.formulas import Call, Formula, Index, Name, Node
@@ -18,6 +17,7 @@ from derive.syntax.plain import FormulaParser
 from derive.syntax.proofs import Declaration
 from derive.syntax.source import Span
 from derive.syntax.tokens import tokenize_line
+from derive.syntax.walk import rewritten
 from derive.terms.elaborate import step_statement
 from derive.terms.statement import Statement
 
@@ -93,19 +93,17 @@ class Setting:
 def _renamed(formulas: Sequence[Formula], families: Mapping[str, str]) -> list[Formula]:
     """Renames these names where they stand for a family: before an index, and in `independent(X)`."""
 
-    def family(formula: Formula) -> Any:
+    def family(formula: Formula) -> Formula:
         if isinstance(formula, Name):
             return replace(formula, name=families.get(formula.name, formula.name))
-        return visit(formula)
+        return formula
 
-    def visit(node: Any) -> Any:
+    def visit(node: Node) -> Node:
         match node:
-            case Index(base, indices):
-                return replace(node, base=family(base), indices=visit(indices))
+            case Index(base):
+                return replace(node, base=family(base))
             case Call(Name("independent"), (only,), ()):
                 return replace(node, arguments=(family(only),))
-            case Node():
-                return replace(node, **{name: visit(part) for name, part in vars(node).items()})
-        return tuple(map(visit, node)) if isinstance(node, tuple) else node
+        return node
 
-    return [visit(formula) for formula in formulas] if families else list(formulas)
+    return [rewritten(formula, visit) for formula in formulas] if families else list(formulas)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import Any
 
 from derive.syntax.formulas import Node
 
@@ -25,6 +27,13 @@ def descendants(node: Node) -> Iterator[Node]:
     while pending:
         yield (node := pending.pop())
         pending.extend(reversed(list(children(node))))
+
+
+def rewritten(tree: Any, change: Callable[[Node], Node]) -> Any:
+    """The tree with `change` applied to each node, children first."""
+    if isinstance(tree, Node):
+        return change(replace(tree, **{name: rewritten(part, change) for name, part in vars(tree).items()}))
+    return tuple(rewritten(part, change) for part in tree) if type(tree) is tuple else tree
 
 
 def depth(node: Node) -> int:

@@ -6,6 +6,7 @@ import sympy
 from sympy import Eq, Ge, Rational, Symbol
 
 import derive
+from derive.api.sympy_in import SympyReader
 
 x, y = sympy.symbols("x y", real=True)
 p = Symbol("p", positive=True)
@@ -74,6 +75,19 @@ def test_sympy_expressions_bring_their_assumptions(claim, verdict):
 )
 def test_what_would_be_misread_is_an_error(claim):
     assert derive.step(claim).verdict == "error"
+
+
+@pytest.mark.parametrize(
+    ("claim", "text"),
+    [
+        (sympy.exp(-x) <= 1 - x / 2, "exp(-x) <= 1 - x/2"),
+        (x * (1 + y) / (3 * y**2) <= -(x**2), "x*(1 + y)/(3*y^2) <= -x^2"),
+        (sympy.Mul(x, 1 / x, evaluate=False) >= y - Rational(2, 3), "x/x >= y - 2/3"),
+        (sympy.Pow(-2, x) <= (x - y) ** (-x), "(-2)^x <= (x - y)^(-x)"),
+    ],
+)
+def test_sympy_expressions_are_shown_as_one_would_type_them(claim, text):
+    assert SympyReader().text(claim) == text
 
 
 def test_the_step_comes_back_as_sympy_with_the_callers_symbols():
