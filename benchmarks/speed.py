@@ -39,26 +39,26 @@ qed
 
 class Cost(NamedTuple):
     seconds: float
-    megabytes: float = 0.0  # the peaks of the command and of its workers, added up
+    megabytes: float = 0.0  # the most that the command and its workers held at one time
 
 
-def peaks(pid):
-    """The peak resident kilobytes of a process and of each of its children."""
-    found = {}
+def resident(pid):
+    """The kilobytes that a process and its children hold."""
+    held = 0
     with suppress(OSError, IndexError):
         for each in [pid, *Path(f"/proc/{pid}/task/{pid}/children").read_text().split()]:
-            found[each] = int(Path(f"/proc/{each}/status").read_text().split("VmHWM:")[1].split()[0])
-    return found
+            held += int(Path(f"/proc/{each}/status").read_text().split("VmRSS:")[1].split()[0])
+    return held
 
 
 def measure(*command, cache="cache"):
     """A command that fails has done other work than was meant, so it ends the run."""
     environment = os.environ | {"DERIVE_CACHE": str(Path(cache).resolve())}
-    memory, done = {}, threading.Event()
+    memory, done = [0], threading.Event()
 
     def sample():
         while not done.wait(0.05):
-            memory.update(peaks(process.pid))
+            memory.append(resident(process.pid))
 
     started = time.perf_counter()
     process = subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True)
@@ -69,7 +69,7 @@ def measure(*command, cache="cache"):
     sampler.join()
     if process.returncode:
         raise RuntimeError(f"exit code {process.returncode}: {output.strip().splitlines()[-1:]}")
-    return Cost(seconds, sum(memory.values()) / 1024)
+    return Cost(seconds, max(memory) / 1024)
 
 
 def exercises(size):
