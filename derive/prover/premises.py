@@ -113,15 +113,15 @@ def _relevant(ctx: Context, formulas: list[Term]) -> list[Theorem]:
     pending = [
         fact for formula, fact in reversed(ctx.knowledge.facts.items()) if _is_usable(formula, compound)
     ]
-    # A fact that dwarfs the goal and shares no atom with it costs much to simplify, and seldom helps.
-    first, limit = set(compound), _DWARFS * max([_SMALL, *(formula.size for formula in formulas)])
+    # A fact that dwarfs the goal and is linked to it by no atom costs much to simplify, and seldom helps.
+    limit = _DWARFS * max([_SMALL, *(formula.size for formula in formulas)])
     chosen: list[Theorem] = []
     for round_ in range(3):
         linked = []
         for fact in pending:
             own, names = _landmarks(fact.conclusion)
             heavy = [atom for atom in own if atom.op in BINDERS]
-            if fact.conclusion.size > limit and own.isdisjoint(first):
+            if fact.conclusion.size > limit and own.isdisjoint(compound):
                 continue
             if (
                 not own.isdisjoint(compound)
