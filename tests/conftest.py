@@ -7,6 +7,7 @@ from textwrap import dedent
 
 import pytest
 
+from derive.checking import loading, sources
 from derive.cli.main import main
 
 
@@ -39,6 +40,13 @@ def write(tmp_path, monkeypatch):
         return path
 
     return write
+
+
+@pytest.fixture
+def own_library(write, tmp_path, monkeypatch):
+    """The folder `installed` stands in for the library."""
+    for module in (sources, loading):
+        monkeypatch.setattr(module, "LIBRARY", tmp_path.resolve() / "installed")
 
 
 @dataclass

@@ -3,7 +3,7 @@ import os
 import pytest
 
 import derive
-from derive.checking import loading, manifest, sources, stored
+from derive.checking import loading, manifest, stored
 
 SQUARE = """
 {keyword} {name}
@@ -25,12 +25,6 @@ def verdicts(*paths, **options):
 
 def messages(found):
     return " ".join(diagnostic.message for diagnostic in found.diagnostics)
-
-
-@pytest.fixture
-def own_library(write, tmp_path, monkeypatch):
-    for module in (sources, loading):
-        monkeypatch.setattr(module, "LIBRARY", tmp_path.resolve() / "installed")
 
 
 def test_sheets_import_each_other_across_folders(write):
@@ -108,7 +102,7 @@ def test_contradictory_hypotheses_are_an_error(write, counterexamples):
     assert found.verdict == "error" and "contradict" in messages(found)
 
 
-def test_only_does_not_call_proved_what_it_did_not_check(write):
+def test_only_does_not_call_proved_what_it_did_not_check(write, own_library):
     path = write(
         "only.proof", result("square", proof="have x > 2") + result("used", proof="x^2 > x by square")
     )

@@ -68,7 +68,7 @@ def test_a_changed_statement_has_what_cites_it_checked_again(write, tmp_path, ch
     assert checked == ["first", "second"] * 2
 
 
-def test_without_the_cache_everything_is_checked(write, tmp_path, checked):
+def test_without_the_cache_everything_is_checked(write, tmp_path, checked, own_library):
     assert derive.check(path := unique(SHEET, tmp_path, write)) and derive.check(path, cache=False)
     assert checked == ["first", "second"] * 2
 
@@ -123,7 +123,7 @@ def test_someone_elses_cache_is_not_believed(entry, monkeypatch):
     assert cache.load("aa") is None
 
 
-def test_a_cache_that_cannot_be_written_changes_no_verdict(write, monkeypatch):
+def test_a_cache_that_cannot_be_written_changes_no_verdict(write, monkeypatch, own_library):
     monkeypatch.setenv("DERIVE_CACHE", str(write("not a folder", "")))
     assert derive.check(write("sheet.proof", SHEET))
 
