@@ -14,7 +14,7 @@ from derive.syntax.latex.tokens import Token, Tokens, argument_at, closing, cove
 from derive.syntax.source import InputError, Span
 
 MAX_NESTING = 40
-MAX_WORK = 500_000  # tokens looked at; a few constructs read their parts twice
+MAX_WORK = 200_000  # tokens looked at; a few constructs read their parts twice
 
 _T = TypeVar("_T")
 _N = TypeVar("_N", bound=Node)
