@@ -93,7 +93,7 @@ def _lifted(ctx: Context, atom: Term) -> list[Term]:
                     if scale > 0
                     else le(atom, bound)
                 )
-    return [normalize(guess) for guess in found[:_MAX_LIFTED]]
+    return [guess for guess in map(normalize, found[:_MAX_LIFTED]) if is_comparison(guess)]
 
 
 def _mentions(formula: Term, factors: Factors, variable: Term) -> bool:

@@ -125,6 +125,8 @@ def _through_bounds(ctx: Context, goal: Term) -> Theorem | None:
     for guess in (
         islice(lifted_bounds(ctx, goal), 2) if ctx.depth >= CAREFUL and goal.op in ("le", "lt") else ()
     ):
+        if guess.op not in ("le", "lt"):
+            continue
         atom, bound = guess.args if guess.args[0] in outer_atoms(goal) else reversed(guess.args)
         if atom.op in ("sum", "prod") and atom in outer_atoms(goal) and not symbols(bound):
             weaker = normalize(replace(goal, atom, bound))
