@@ -20,6 +20,7 @@ _FOR_EQUATIONS = (
     ("product_of_exponentials", "prod", "exponents add"),
     ("product_constant", "prod", "algebra"),
     ("sum_one_apart", "sum", "only one term differs"),
+    ("sum_telescope", "sum", "telescoping"),
     ("sum_shift", "sum", "telescoping"),
     ("sum_last", "sum", "splitting off a term"),
     ("sum_first", "sum", "splitting off a term"),
