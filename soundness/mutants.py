@@ -79,7 +79,7 @@ def examine(shipped: Shipped, mutation: Mutation, findings: Findings) -> None:
     if outline.errors or outline.statement is None:
         counts["not counted: refused when read"] += 1
         return
-    subject = f"{shipped.entry.name}, line {mutation.old.span.line}, {mutation}"
+    subject = f"{shipped.entry.name} at {mutation.old.span.line}:{mutation.old.span.column}, {mutation}"
     guard = partial(limited, STEPS_PER_LINE, findings=findings, subject=subject)
     record = _Selective(shipped.library(), guard, trusted=_original_lines(shipped.entry.name))
     accepted = _run(outline, record.library, record)

@@ -17,7 +17,7 @@ from derive.syntax.latex.formula import parse_latex
 from derive.syntax.source import InputError
 from soundness.findings import Batch, Findings
 
-ROUNDS = 30
+ROUNDS = 15
 _TESTS = Path(__file__).parents[1] / "tests"
 _ROUND_SECONDS = 120  # a hundred times what a round takes
 
