@@ -32,10 +32,16 @@ def decided_by_hypotheses(statement: Statement) -> set[Term]:
 
 
 def _may_decide_finiteness(formula: Term) -> bool:
-    """A normal law does, and so may a denial of finiteness, or "for each bound there is ..."."""
+    """A normal law does. So may a denial of finiteness, or lower bounds for infinitely many values."""
     for part in subterms(formula):
         denies = part.op == "not" and not operators(part).isdisjoint(("integrable", "bounded_above"))
-        exceeds = part.op == "all" and part.args[0].op != "range" and "any" in operators(part.args[1])
+        exceeds = part.op == "all" and part.args[0].op != "range" and _says_large(part.args[1])
         if denies or exceeds or part.op == "normal":
             return True
     return False
+
+
+def _says_large(body: Term) -> bool:
+    """That something exists, or that a mean or a probability is at least something."""
+    sides = (part.args for part in subterms(body) if part.op in ("le", "lt"))
+    return "any" in operators(body) or any("E" in operators(high) - operators(low) for low, high in sides)

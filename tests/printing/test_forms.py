@@ -107,3 +107,8 @@ def test_the_deepest_formula_that_can_be_read_can_be_printed(pattern):
     for _ in range(MAX_FORMULA_DEPTH // 3 - 1):
         text = pattern.format(text)
     assert printing.latex(parse_formula(text)).count("q") == 1
+
+
+def test_the_factorial_of_a_logarithm_is_bracketed():
+    bare, bracketed = (parse_formula(text) for text in ("factorial(log(x))", "factorial((log(x)))"))
+    assert printing.latex(bare) == printing.latex(bracketed)

@@ -68,6 +68,7 @@ STEPS = {
     "a two-valued variable": ["E[abs(X - q)] = 2*q*(1 - q)", "bernoulli(X, q)"],
     "conditioning": ["E[(Y + X)^2] = E[Y^2] + E[X^2]", "E[X | Y] = 0"],
     "an equation that rewrites itself": ["E[X] = E[Y]", "E[X - Y] = 0", "integrable(Y)"],
+    "an event beside a normal law": ["E[2*indicator(A)] <= 2*P(A)", "normal(X, 0, 1)"],
     "a certain event": ["X >= 0", "P(X > 1) = 1"],
 }
 
@@ -108,6 +109,7 @@ def test_a_one_off_step_lists_what_it_takes_to_be_finite(library):
     "step",
     [
         ["E[2*X] = E[2*X]", "not integrable(X)"],
+        ["E[X] = E[X]", "all(P(X >= t) >= 1/t for t in real if t >= 1)"],
         ["sup(g(s) for s in S) = sup(g(s) for s in S)", "all(any(g(s) > c for s in S) for c in real)"],
     ],
 )

@@ -37,7 +37,8 @@ def _parameters(ctx: Context, law: Term, variable: Term) -> tuple[Term, Term] | 
 def _mean(ctx: Context, law: Term, fn: Term) -> Theorem | None:
     outcome = ctx.fresh("w", law.sort.args[0], law, fn)
     body = normalize(apply(fn, outcome))
-    drawn = next((atom for atom in outer_atoms(body) if atom.op == "app" and atom.args[1] is outcome), None)
+    numbers = (atom for atom in outer_atoms(body) if atom.op == "app" and atom.sort is _Y.sort)
+    drawn = next((atom for atom in numbers if atom.args[1] is outcome), None)
     shape = drawn and replace(body, drawn, _Y)
     if not (drawn and shape) or outcome in shape.free or not is_written_out(shape, _Y):
         return None

@@ -117,6 +117,8 @@ def _function(setter: Typesetter, name: str, arguments: tuple[tree.Formula, ...]
         case "sqrt", (body,):
             return Piece(Root(setter.bare(body)), Level.POWER)
         case "factorial", (body,):
+            if isinstance(body, tree.Call) and body.function in (tree.Name("log"), tree.Name("ln")):
+                body = tree.Group(body)  # log(x)! might be the logarithm of a factorial
             return Piece(row(setter.box(body, Level.ATOM), Glyph("!")), Level.POWER)
         case "binomial", (above, below):
             return Piece(Fraction(setter.inline.bare(above), setter.inline.bare(below), binomial=True))
