@@ -9,13 +9,11 @@ from derive.checking.repair import missing_hypothesis
 from derive.checking.step_report import StepReport
 from derive.checking.suggesting import suggestions_for
 from derive.checking.worker import Clock
-from derive.kernel.statements import closure
-from derive.kernel.theorem import KernelError
+from derive.kernel.statements import certify
 from derive.models.numerics import curves, sample
 from derive.models.search import find_counterexample
 from derive.prover.statements import Attempt
 from derive.report import Counterexample, Diagnostic, Sampling
-from derive.terms.build import conj, implies
 from derive.terms.reify import show
 from derive.terms.statement import Statement
 
@@ -78,9 +76,7 @@ def conclude(engines: Engines, statement: Statement, attempt: Attempt) -> StepRe
     theorem = attempt.theorem
     if theorem is None:
         return StepReport("unknown")
-    premise, claim = closure(statement).args
-    if theorem.hypotheses or theorem.conclusion is not implies(conj(premise, *attempt.assumed), claim):
-        raise KernelError("the proof is not of this step")
+    certify(statement, theorem, *attempt.assumed)
     if attempt.assumed and attempt.contradictory:
         doubt = Diagnostic("warning", "the hypotheses rule out that all that it writes is finite")
         return StepReport("unknown", diagnostics=[doubt])

@@ -10,7 +10,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.knowledge import Knowledge, Outcome
-from derive.prover.logic import TRUTH, assume, assuming, detach, normalized, restated
+from derive.prover.logic import assume, assuming, detach, normalized, restated
 from derive.prover.matching import matches, resolve, unknowns
 from derive.prover.rules import claim_of, instantiated, rules_of
 from derive.terms.build import ONE, ZERO, conj, conjuncts, constant, everything, forall, implies, le, unbind
@@ -160,7 +160,7 @@ def exchanged(ctx: Context, fact: Theorem) -> Iterator[Theorem]:
 
 def _use(ctx: Context, name: str, *given: Theorem, **values: Term) -> Theorem | None:
     instance = ctx.instance(name, **values)
-    return instance and detach(instance, lambda goal: TRUTH if goal.op == "true" else ctx.quick(goal), *given)
+    return instance and detach(instance, ctx.quick, *given)
 
 
 def almost_surely(ctx: Context, law: Term, outcome: Term, theorem: Theorem) -> Theorem | None:

@@ -16,14 +16,6 @@ _PROPERTIES = frozenset(
 )
 
 
-def _knows_a_normal_law(ctx: Context) -> bool:
-    def look() -> bool:
-        formulas = (*ctx.knowledge.facts, *(rule.conclusion for rule in ctx.knowledge.rules.values()))
-        return any(formula.op == "normal" for formula in formulas)
-
-    return ctx.cached("normal law", look)
-
-
 def _is_analytic(atom: Term) -> bool:
     if atom.op in ("sum", "prod"):
         return atom.args[0].op == "range"
@@ -41,13 +33,13 @@ def _may_recur(ctx: Context, atom: Term) -> bool:
 
 def _may_fit(ctx: Context, goal: Term) -> bool:
     atoms = outer_atoms(goal) if is_comparison(goal) else ()
-    if any(_is_analytic(atom) or (atom.op == "E" and _knows_a_normal_law(ctx)) for atom in atoms):
+    if any(_is_analytic(atom) or (atom.op == "E" and "normal" in ctx.properties) for atom in atoms):
         return True
     return ctx.thorough and any(_may_recur(ctx, atom) for atom in atoms)
 
 
 def _calculus(ctx: Context, goal: Term) -> Theorem | None:
-    is_property = goal.op in _PROPERTIES or (goal.op == "integrable" and _knows_a_normal_law(ctx))
+    is_property = goal.op in _PROPERTIES or (goal.op == "integrable" and "normal" in ctx.properties)
     if not is_property and not _may_fit(ctx, goal):
         return None
     from derive.prover.analysis import dispatch
@@ -56,7 +48,7 @@ def _calculus(ctx: Context, goal: Term) -> Theorem | None:
 
 
 def _value(ctx: Context, atom: Term) -> Theorem | None:
-    if atom.op == "E" and not _knows_a_normal_law(ctx):
+    if atom.op == "E" and "normal" not in ctx.properties:
         return None
     from derive.prover.analysis import dispatch
 
