@@ -129,3 +129,23 @@ def test_only_the_needed_premises_are_kept():
 )
 def test_where_a_formula_is_defined(formula, conditions):
     assert [show(part) for part in conjuncts(defined(term(formula)))] == conditions
+
+
+@pytest.mark.parametrize(
+    "formula",
+    [
+        "x > 0 or log(x) < 1",
+        "(x > 0 implies y > 0) and log(x) < 1",
+        "(if x > 0 then 0 else log(x)) = 0",
+        "x > 0 and all(log(x) < 1 for x in real)",
+        "P(log(X) > 0) >= 0",
+    ],
+)
+def test_a_guard_excuses_only_what_it_guards(formula):
+    assert normalize(defined(term(formula))) is not TRUE
+
+
+def test_a_quantifier_folds_only_where_an_empty_range_agrees():
+    assert normalize(total(term("all(true for i in 1..n)"))) is TRUE
+    for formula in ("any(true for i in 1..n)", "all(false for i in 1..n)", "any(i in 1..n for i in 1..n)"):
+        assert normalize(total(term(formula))).op in ("any", "all")
