@@ -17,8 +17,10 @@ def ungrouped(formula: Formula) -> Formula:
 
 def binds(node: Node) -> tuple[str, ...]:
     match node:
+        case Name():
+            return ()
         case Call(clauses=clauses) | Moment(clauses=clauses):
-            return tuple(clause.name for clause in clauses)
+            return tuple([clause.name for clause in clauses])
         case Subset(clause):
             return (clause.name,)
         case Function(parameters):
@@ -30,16 +32,25 @@ def binds(node: Node) -> tuple[str, ...]:
 
 def free_names(roots: Iterable[Node]) -> list[str]:
     """In order of first appearance. The look of a `notation` mentions no name."""
-    found: dict[str, None] = {}
-    pending = [(root, frozenset[str]()) for root in roots][::-1]
+    return list(dict.fromkeys(name for root in roots for name in _free_in(root)))
+
+
+def _free_in(root: Node) -> tuple[str, ...]:
+    """Each node keeps its own, so that a tree with shared parts is walked once. A long sum is a deep tree."""
+    pending = [root]
     while pending:
-        node, bound = pending.pop()
-        if isinstance(node, Name) and node.name not in bound:
-            found[node.name] = None
-        elif not isinstance(node, Notation):
-            inside = bound.union(binds(node))
+        node = pending[-1]
+        if hasattr(node, "_free"):
+            pending.pop()
+        elif isinstance(node, (Name, Notation)):
+            object.__setattr__(node, "_free", (node.name,) if isinstance(node, Name) else ())
+        elif missing := [child for child in children(node) if not hasattr(child, "_free")]:
+            pending += missing
+        else:
+            bound = binds(node)
+            names = [name for child in children(node) for name in child._free if name not in bound]
             # The first set of a binder lies outside it: `x` is free in `sum(x for x in 1..x)`.
-            outside = [clause.domain for clause in getattr(node, "clauses", ())[:1]]
-            pending += [(domain, bound) for domain in outside]
-            pending += [(child, inside) for child in children(node)][::-1]
-    return list(found)
+            for clause in getattr(node, "clauses", ())[:1]:
+                names += clause.domain._free
+            object.__setattr__(node, "_free", tuple(dict.fromkeys(names)))
+    return root._free

@@ -7,8 +7,18 @@ from dataclasses import dataclass, field
 from derive.source import NOWHERE, Span
 
 
+class _Remembering:
+    """Has room for what a walk found out of a tree, beside its fields. That is never pickled or compared."""
+
+    __slots__ = ("_children", "_below", "_free")
+    _free: tuple[str, ...]
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self)
+
+
 @dataclass(frozen=True)
-class Node:
+class Node(_Remembering):
     span: Span = field(default=NOWHERE, compare=False, repr=False, kw_only=True)
 
 
