@@ -17,7 +17,7 @@ from derive.terms.build import TRUE, conj, conjuncts, spine, unbind
 from derive.terms.notions import is_notion, parts_of_value, unfolded, written_out
 from derive.terms.sorts import BOOL, REAL, Sort
 from derive.terms.statement import AMBIENT_LAW, Statement
-from derive.terms.term import Term, apply, subterms
+from derive.terms.term import Term, apply, rebuild, subterms, var
 
 _FINITENESS = ("integrable", "bounded_above", "finite", "converges", "has_integral", "defined")
 _OF_INFINITELY_MANY_VALUES = ("cond", "limit", "integral", "deriv", "unit_uniform", *_FINITENESS)
@@ -34,10 +34,16 @@ class Bearing(IntEnum):
 
 def finiteness(claim: Term) -> Term:
     """That the means and the suprema over abstract sets whose values the claim uses are finite."""
-    said = written_out(claim, frozenset(part.op for part in subterms(claim) if _is_kept_whole(part)))
-    if any(map(_asserts_finiteness, parts_of_value(said))) or _has_witness(total(said), True):
+    if speaks_of_finiteness(claim):
         return TRUE
     return conj(*filter(_is_unconstrained, conjuncts(_conditions(claim))))
+
+
+@cache
+def speaks_of_finiteness(claim: Term) -> bool:
+    """Then to take anything for finite may be to take the claim for granted."""
+    said = written_out(claim, frozenset(part.op for part in subterms(claim) if _is_kept_whole(part)))
+    return any(map(_asserts_finiteness, parts_of_value(said))) or _has_witness(total(said), True)
 
 
 def decided_by_hypotheses(statement: Statement) -> set[Term]:
@@ -62,6 +68,8 @@ def _finite_value(term: Term) -> tuple[Term, ...]:
     """The conditions, such as `finite_divergence(mu, nu)`, that say that a notion's value is finite."""
     if not is_notion(term) or not term.data.vouched:
         return ()
+    if term.loose:  # it stands under a binder, and any arguments show whether it has such a condition
+        term = rebuild(term, tuple(var(f"!{place}", arg.sort) for place, arg in enumerate(term.args)))
     return tuple(filter(_says_finite, conjuncts(total(unfolded(term).args[0]))))
 
 

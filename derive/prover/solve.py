@@ -22,6 +22,7 @@ from derive.prover.methods import conditionals, connectives, reductions, subsets
 from derive.prover.methods.backward import backward
 from derive.prover.methods.bounds import from_known_bounds
 from derive.prover.methods.citations import as_stated, with_citations
+from derive.prover.methods.granting import grant, is_grantable
 from derive.prover.methods.integrability import integrable
 from derive.prover.methods.notions import by_definition, by_unfolding
 from derive.prover.methods.quantifier_free import at_sight, by_facts
@@ -120,6 +121,7 @@ def _by_conditioning(ctx: Context, goal: Term) -> Theorem | None:
 
 
 _METHODS = (
+    Method("granted", grant, is_grantable, 5, "integrability"),
     Method("integrability", integrable, lambda _, goal: goal.op == "integrable", 10, "integrability"),
     Method("rules", backward, _fits_a_rule, 20),
     Method("disjoint blocks", independent_blocks, lambda _, goal: goal.op == "independent", 25),

@@ -18,7 +18,7 @@ from derive.prover.engine.examples import Examples
 from derive.prover.engine.knowledge import Knowledge
 from derive.prover.engine.lemma_names import Named
 from derive.prover.engine.library import Library
-from derive.prover.engine.logic import by_logic
+from derive.prover.engine.logic import by_logic, cut
 from derive.prover.engine.search import best_first, limited
 from derive.prover.engine.shapes import (
     BINDERS,
@@ -27,7 +27,7 @@ from derive.prover.engine.shapes import (
     outer_atoms,
 )
 from derive.prover.engine.trace import Trace
-from derive.prover.finiteness import decided_by_hypotheses, finiteness
+from derive.prover.finiteness import decided_by_hypotheses, finiteness, speaks_of_finiteness
 from derive.prover.methods.bounds import from_a_member
 from derive.prover.methods.citations import with_citations
 from derive.prover.methods.shared_laws import knowing_laws
@@ -49,6 +49,8 @@ class Attempt:
     needs: list[Term] = field(default_factory=list)  # obligations that stayed open
     side_conditions: list[Term] = field(default_factory=list)  # obligations that were proved
     assumed: list[Term] = field(default_factory=list)  # what a one-off step takes to be finite
+    granted: list[Term] = field(default_factory=list)  # those of them that the claim does not write
+    idle: list[int] = field(default_factory=list)  # the places of the hypotheses that the proof does without
     method: str = ""
     contradictory: bool = False  # the hypotheses contradict each other
     steps: int = 0
@@ -163,8 +165,12 @@ def prove_statement(
     assume_finite: bool = False,
     effort: float = 1,
     trace: bool = False,
+    may_grant: bool = False,
 ) -> Attempt:
-    """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses."""
+    """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses.
+
+    With `may_grant` too, those include the other means and integrals that the proof needs to exist.
+    """
     premise = closure(statement).args[0]
     try:
         empty = start(library, closure(statement), effort=effort, trace=trace)
@@ -173,7 +179,10 @@ def prove_statement(
         ctx, assumed = (
             _take_finite(_with_laws(given, statement.claim), statement) if assume_finite else (given, [])
         )
+        if may_grant and not speaks_of_finiteness(statement.claim):
+            ctx.session.grantable = closure(statement).free - decided_by_hypotheses(statement)
         attempt = establish(ctx, statement.claim)
+        ctx.session.grantable = frozenset()
         whole = given.assume(conj(*others))
         absurd = _within(QUICK_STEPS, whole.at(QUICK), FALSE)
         attempt.contradictory = absurd is not None
@@ -183,11 +192,37 @@ def prove_statement(
             return Attempt(needs=assumed)  # they are not all finite
     except TooLarge:
         return Attempt()
+    if attempt.theorem:
+        attempt.theorem = _with_fewest(attempt.theorem, ctx.session.granted, [*linked, *assumed], library)
+        attempt.granted = sorted(attempt.theorem.hypotheses & ctx.session.granted - set(assumed), key=_order)
+        attempt.idle = _idle(statement, attempt.theorem.hypotheses)
+        assumed += attempt.granted
     attempt.assumed, attempt.steps = assumed, given.session.spent
     if attempt.theorem:
         attempt.theorem = kernel.discharge(conj(premise, *assumed), attempt.theorem)
         certify(statement, attempt.theorem, *assumed)
     return attempt
+
+
+def _with_fewest(theorem: Theorem, granted: set[Term], known: list[Term], library: Library) -> Theorem:
+    """Proves what was granted from the hypotheses and the rest of it, as far as that is easy."""
+    left = sorted(theorem.hypotheses & granted - set(known), key=_order)
+    for condition in reversed(list(left)):
+        rest = [other for other in left if other is not condition]
+        ctx = start(library, condition).assume(conj(*known, *rest))
+        if proof := _within(QUICK_STEPS, ctx.at(QUICK), condition):
+            theorem, left = cut(proof, theorem), rest
+    return theorem
+
+
+def _idle(statement: Statement, used: frozenset[Term]) -> list[int]:
+    """Where two hypotheses give the same, the earlier one is kept."""
+    parts = [used.intersection(conjuncts(holds(each.formula))) for each in statement.hypotheses]
+    kept = dict(enumerate(parts))
+    for place in reversed(range(len(parts))):
+        if parts[place] <= frozenset().union(*(own for other, own in kept.items() if other != place)):
+            del kept[place]
+    return [place for place in range(len(parts)) if place not in kept]
 
 
 def _order(hypothesis: Term) -> tuple[int, int]:

@@ -54,10 +54,13 @@ class Attempts:
             self._refutable[statement] = bool(found)
         return self._refutable[statement]
 
-    def _attempt(self, statement: Statement, effort: float, assume_finite: bool = True) -> Attempt:
+    def _attempt(
+        self, statement: Statement, effort: float, assume_finite: bool = True, may_grant: bool = False
+    ) -> Attempt:
         def prove() -> Attempt:
             renaming = Renaming.of(statement)
-            found = prove_statement(renaming(statement), self.engines.library, assume_finite, effort)
+            library = self.engines.library
+            found = prove_statement(renaming(statement), library, assume_finite, effort, may_grant=may_grant)
             attempt: Attempt = renaming.inverse(found)
             attempt.theorem = attempt.theorem and renaming.inverse.theorem(attempt.theorem)
             return attempt
@@ -69,7 +72,9 @@ class Attempts:
 
     def proved(self, case: Case, effort: float = EFFORT) -> tuple[Case, StepReport] | None:
         statement = case.statement
-        attempt = self._attempt(statement, effort)
+        attempt = self._attempt(statement, effort, may_grant=True)
+        if attempt.granted and (strict := self._attempt(statement, max(effort, FAIR_EFFORT))).theorem:
+            attempt = strict
         self.is_contradictory |= attempt.contradictory and not (
             case.level or case.conditions or case.is_narrow
         )
@@ -84,7 +89,11 @@ class Attempts:
                 return None
             if not has_model and case.conditions and has_a_model(case.bare):
                 return None  # what we would supply may rule the hypotheses out
-        return case, replace(conclude(self.engines, statement, attempt), has_model=has_model)
+        report = replace(conclude(self.engines, statement, attempt), has_model=has_model)
+        written = len(attempt.assumed) - len(attempt.granted)
+        report.assumed, report.conditions = report.assumed[:written], report.assumed[written:]
+        numbered = enumerate(case.conditions, len(case.bare.hypotheses))
+        return replace(case, conditions=tuple(c for at, c in numbered if at not in attempt.idle)), report
 
     def follows(self, statement: Statement, condition: Term) -> bool:
         alone = replace(statement, claim=condition)

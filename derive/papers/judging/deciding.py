@@ -153,6 +153,7 @@ class _Decision:
             unsaid = rest if self.attempts.follows(given(case.bare, rest), term) else unsaid
         report.conditions = [
             *(show(term, case.bare.variables) for term in unsaid),
+            *report.conditions,
             *reading.conditions,
             *(reading.narrowing if case.is_narrow else ()),
         ]

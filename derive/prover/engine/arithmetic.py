@@ -118,7 +118,7 @@ def _with_fewest_debts(
 ) -> Theorem:
     """Z3 may use more comparisons than it needs, and to fail at one costs more than to ask again."""
     for debt in ctx.debts(theorem):
-        allowed = ctx.knowledge.assumed | theorem.hypotheses - {debt}
+        allowed = ctx.knowledge.assumed | ctx.session.granted | theorem.hypotheses - {debt}
         if debt in theorem.hypotheses and debt.op in RELATIONS and len(ctx.debts(theorem)) > 1:
             theorem = (
                 arithmetic(ctx, goal, [p for p in premises if p.hypotheses <= allowed], effort) or theorem

@@ -120,6 +120,8 @@ class Session:
     barred: bool = False  # whether rules with larger premises than their claims are held back
     past: frozenset[Term] = frozenset()  # such as k - 1, where a line sets the terms before k apart
     state: dict[Hashable, Any] = field(default_factory=dict)  # for the procedures' own use
+    grantable: frozenset[Term] = frozenset()  # the variables whose means and integrals may be taken to exist
+    granted: set[Term] = field(default_factory=set)
     paying: bool = False  # whether a debt is being proved at the quick depth
     proved: dict[Term, list[Theorem]] = field(default_factory=dict)
     active: dict[tuple[Knowledge, Term, int], None] = field(default_factory=dict)
@@ -209,14 +211,14 @@ class Context:
 
     def debts(self, theorem: Theorem) -> list[Term]:
         """The theorem's hypotheses that are neither assumed here nor almost sure at an open outcome."""
-        beyond = theorem.hypotheses - self.knowledge.assumed
+        beyond = theorem.hypotheses - self.knowledge.assumed - self.session.granted
         return sorted(
             (h for h in beyond if not self._is_almost_sure(h)), key=lambda debt: (debt.size, debt.key)
         )
 
     def _is_almost_sure(self, formula: Term) -> bool:
         return any(
-            fact.hypotheses <= self.knowledge.assumed
+            fact.hypotheses - self.session.granted <= self.knowledge.assumed
             and fact.conclusion.args[0] is normalize(outcome.law)
             and outcome.variable not in fact.conclusion.free
             and apply(fact.conclusion.args[1], outcome.variable) is formula
@@ -384,6 +386,7 @@ class Context:
 
         def extend() -> Knowledge:
             inner = self.fixing(variable)
+            inner.knowledge.domains = {**inner.knowledge.domains, variable: domain}
             inner.file(map(assume, conjuncts(apply(domain, variable))))
             return inner.knowledge
 

@@ -36,6 +36,7 @@ class Knowledge:
     assumed: frozenset[Term] = frozenset()  # the hypotheses that a proof here may leave open
     variables: frozenset[Term] = frozenset()
     fixed: tuple[Term, ...] = ()  # the arbitrary or chosen members of sets, oldest first
+    domains: dict[Term, Term] = field(default_factory=dict)  # the set of each index that the search fixed
     outcomes: tuple[Outcome, ...] = ()
     witnesses: tuple[Witness, ...] = ()
     before: dict[Term, Knowledge] = field(default_factory=dict)  # what was known outside each binder
@@ -45,5 +46,5 @@ class Knowledge:
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def copy(self) -> Knowledge:
-        lists = self.fixed, self.outcomes, self.witnesses, self.before
+        lists = self.fixed, self.domains, self.outcomes, self.witnesses, self.before
         return Knowledge(dict(self.facts), dict(self.rules), self.assumed, self.variables, *lists)
