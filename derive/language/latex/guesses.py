@@ -15,13 +15,14 @@ class Guess:
     - `condition`: a sort or a meaning that use leaves open.
     - `restriction`: words that narrow a formula were passed over, so it says too much as a hypothesis.
     - `doubt`: the reading is more general than what may be meant. It can prove, but not refute.
+    - `excuse`: a doubt that could well be why a line is false as read, so that it is not even suspect.
     - `gap`: the author may give a value to something that is undefined here.
 
     A proof holds only under the choices and conditions. Any guess keeps a counterexample from refuting,
     but a gap only one that makes something undefined.
     """
 
-    kind: Literal["choice", "condition", "restriction", "doubt", "gap"]
+    kind: Literal["choice", "condition", "restriction", "doubt", "excuse", "gap"]
     text: str
     refusal: InputError | None = field(default=None, compare=False)  # where the guess may not be made
 

@@ -19,11 +19,14 @@ from derive.language.latex.typography.macros import expand
 from derive.language.latex.typography.notes import Note
 from derive.language.latex.typography.patterns import Notions
 from derive.language.latex.typography.spelling import normalize
+from derive.language.latex.typography.vocabulary import PHRASES
 from derive.language.walk import depth, descendants
 from derive.limits import MAX_FORMULA_DEPTH
 from derive.source import InputError, Span
 
 Role = Literal["claim", "definition", "condition", "declaration", "expression", "approximation", "unread"]
+
+_DEDUCING = frozenset(f"prose {words}" for words, symbol in PHRASES.items() if symbol == ",")
 
 
 @dataclass(frozen=True)
@@ -46,7 +49,8 @@ def read_statement(reader: Logic, statement: Statement) -> Formula:
     """A reader that may not choose refuses every note that is not known to be harmless."""
     span = span_of(statement.tokens)
     for note in statement.notes:
-        if refusal := note.error or (note.guess.refusal if note.guess and not reader.lenient else None):
+        is_tolerated = reader.lenient or (note.is_a_tag and reader.scope.names)
+        if refusal := note.error or (note.guess.refusal if note.guess and not is_tolerated else None):
             inexact = reader.lenient and find(statement.tokens, INEXACT)
             raise Inexact(refusal.message, refusal.span) if inexact else refusal
     if spelled(statement.tokens) == r"\dots":
@@ -69,6 +73,10 @@ def read_statement(reader: Logic, statement: Statement) -> Formula:
         reader.assume("`log` is the natural logarithm, like `ln`", span, "write one of them, or give a base")
     if "" in reader.norms and len(reader.norms) > 1 and reader.scope.names:
         reader.assume("the norm without a subscript is the Euclidean one", span)
+    if len(reader.identities) > 1:
+        reader.assume("the identity matrices have one size", span)
+    if any(token.font in _DEDUCING for token in statement.tokens) and not reader.lenient:
+        reader.doubt("what it deduces from may be meant as a hypothesis")
     return formula
 
 

@@ -6,7 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from derive.language.formulas import Comparison, Formula, Number
+from derive.language.binding import free_names
+from derive.language.formulas import Call, Comparison, Formula, Name, Number, Range
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
 from derive.language.latex.links import Link
@@ -15,7 +16,11 @@ from derive.language.latex.sorts.inferred import infer_declarations, naturals
 from derive.language.latex.sorts.symbols import Sorts
 from derive.language.printing import plain
 from derive.language.proofs import Declaration
+from derive.language.walk import descendants
 from derive.source import InputError
+
+_COUNTING = (Name("sum"), Name("prod"))
+_FIRST = (Number("0"), Number("1"), Number("2"))
 
 
 class Version(NamedTuple):
@@ -40,6 +45,7 @@ class Reading:
     doubts: tuple[str, ...] = ()
     gaps: tuple[str, ...] = ()  # doubts about a counterexample that only makes something undefined
     inferred: tuple[str, ...] = ()
+    excuses: tuple[str, ...] = ()  # doubts that rule out any alarm
 
 
 def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
@@ -52,6 +58,9 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
         if (from_one := Comparison((number, Number("1")), (">=",))) not in found.narrow_facts:
             found.narrow_facts.append(from_one)
             found.narrowing.append(f"`{plain(number)}` is at least 1")
+    for ends in _open_ranges(claim.formula, scope):
+        found.narrow_facts.append(ends)
+        found.narrowing.append(f"`{plain(ends)}`")
     stated = [fact for fact in found.narrow_facts if fact in assumed]
     declared = tuple(scope.declared.values())
     general = Version((*declared, *found.general), (*found.facts, *assumed), claim.formula)
@@ -65,10 +74,24 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
         None if narrow == general else narrow,
         () if narrow == general else tuple(found.narrowing),
         tuple(dict.fromkeys(conditions)),
-        _texts([*own, *inherited], "choice", "condition", "restriction", "doubt"),
+        _texts([*own, *inherited], "choice", "condition", "restriction", "doubt", "excuse"),
         _texts(own, "gap"),
         tuple(_described(declaration) for declaration in found.general),
+        _texts(own, "restriction", "excuse"),
     )
+
+
+def _open_ranges(claim: Formula, scope: Scope) -> list[Comparison]:
+    """Who sums from `m` to `n` takes `m` to come first."""
+    sums = (node for node in descendants(claim) if isinstance(node, Call) and node.function in _COUNTING)
+    ranges = [clause.domain for node in sums for clause in node.clauses if isinstance(clause.domain, Range)]
+    late = [span for span in dict.fromkeys(ranges) if span.low not in _FIRST]
+    undeclared = {name for name in free_names([claim]) if scope.entry(Name(name))} if late else set()
+    return [
+        Comparison((span.low, span.high), ("<=",))
+        for span in late
+        if set() < set(free_names([span])) <= undeclared
+    ]
 
 
 def _texts(guesses: Iterable[Guess], *kinds: str) -> tuple[str, ...]:

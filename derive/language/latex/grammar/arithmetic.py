@@ -109,6 +109,8 @@ class Arithmetic(Reader, ABC):
             if self.at(*_UNKNOWN_OPERATORS) or self.peek(1).symbol == r"\dots" and self.at(r"\cdot"):
                 return [Factor(self._unknown_product(mark, factors))]
             join = "" if self.at_factor() else self.take().symbol
+            if sign.font in ("ast", "star") and self.scope.names:
+                self.assume(f"`\\{sign.font}` is a product", sign.span)
             join = r"\times" if join and (sign.font == "cross" or join == "*") else join
             sign = self.peek()
             negated = bool(join) and self.accept("-")

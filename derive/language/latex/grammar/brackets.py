@@ -44,6 +44,8 @@ def read_brackets(reader: Reader, read_atom: Callable[[], Formula]) -> Formula:
                 reader.scripts()
             return unknown(reader, reader.taken(mark))
     inner = reader.bracketed()
+    if inferring and opener.symbol in ("[", r"\{") and _is_needless(reader, inner, start):
+        reader.assume("the brackets only group, and take no whole or fractional part", reader.since(opener))
     if opener.symbol == r"\langle":
         return _inner_product(reader, inner, mark)
     if opener.symbol == r"\begin":
@@ -63,6 +65,13 @@ def read_brackets(reader: Reader, read_atom: Callable[[], Formula]) -> Formula:
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
     return Group(reader.statement(inner) if find(inner, RELATIONS | {r"\mapsto"}) else reader.value(inner))
+
+
+def _is_needless(reader: Reader, inner: Tokens, start: int) -> bool:
+    """`[n/2]` and `\\{x\\}` as whole terms."""
+    is_simple = len(inner) < 4 and all(t.kind in ("letter", "digit") or t.symbol == "/" for t in inner)
+    is_first = not start or reader.tokens[start - 1].symbol in ("+", "-")
+    return is_simple and is_first and not (reader.events or reader.at("^", "_") or reader.at_factor())
 
 
 def _is_applied(reader: Reader, inner: Tokens) -> bool:

@@ -27,7 +27,7 @@ from derive.language.latex.naming import names
 from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators import binders, calculus, laws, matrices, optimisation, probability
 from derive.language.latex.operators.ranges import INFINITY
-from derive.language.latex.sorts.symbols import Look, Symbol
+from derive.language.latex.sorts.symbols import COUNTERS, Look, Symbol
 from derive.language.latex.tokens import (
     OPENERS,
     OPERATORS,
@@ -292,6 +292,8 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
                 if reader.scope.shape(formula) == "number":
                     formula = reader.placed(call("max", formula.inner, Number("0")), start)
                     below, above = (None, above) if spelled(below or ()) == "+" else (below, None)
+            if below and above and reader.scope.names and isinstance(formula, Group) and _is_an_end(below):
+                return Factor(unknown(reader, reader.taken(mark)))
             if below is not None:
                 formula = reader.placed(_subscripted(reader, formula, below, before), start)
             if above is None:
@@ -324,6 +326,11 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
         else:
             return Factor(formula)
         formula = replace(formula, span=reader.since(start))
+
+
+def _is_an_end(below: Tokens) -> bool:
+    """`[F(x)]_0^2` is a difference of two values, but `[Ax]_i^2` a square."""
+    return not any(token.text in COUNTERS for token in below)
 
 
 def _holds_event(reader: Reader) -> bool:

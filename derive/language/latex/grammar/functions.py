@@ -129,7 +129,19 @@ def _read_argument(reader: Reader, function: Token) -> Formula:
         return _read_bare_argument(reader, function)
     elif braced:
         inner = inner[1:-1]
+    elif function.text in ("sin", "cos", "tan") and reader.scope.names and _before_an_angle(reader, inner):
+        reader.assume(
+            f"the letter after `{function.text}(...)` is no part of its argument", reader.peek().span
+        )
     return reader.value(inner)
+
+
+def _before_an_angle(reader: Reader, inner: Tokens) -> bool:
+    """`\\sin(n + 1)x`."""
+    is_an_angle = (
+        reader.peek().text in ("x", "t", "theta", "pi", "phi", "alpha") and reader.peek().gap != "thin"
+    )
+    return is_an_angle and bool(find(inner[1:], {"+", "-"}))
 
 
 def _sums_in_a_row(reader: Reader, inner: Tokens) -> bool:

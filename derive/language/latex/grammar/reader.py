@@ -84,6 +84,7 @@ class Reader(ABC):
         ] = []  # the guesses that concern one side of a chain only
         self.ranges: dict[str, Formula] = {}  # the range that each letter last ran over
         self.norms: set[str] = set()  # the subscripts of the norms of vectors
+        self.identities: set[Formula] = set()  # the sizes that inferred identity matrices show
         self.logarithms: set[str] = set()  # which of `log` and `ln` stand without a base
         self.evidence: list[Formula] = []  # formulas that only show how symbols are used
         self.events = 0  # how many `P` and indicators are open

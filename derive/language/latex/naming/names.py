@@ -24,6 +24,8 @@ PREFIXES = {r"\nabla": "grad", r"\partial": "partial"}
 _ALIASES = {"epsilon": "eps", "ell": "l"}
 _MARKS = {"'": "prime", "*": "star", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
 _MARKS |= {r"\perp": "perp", r"\sharp": "sharp", r"\dag": "dagger"}
+_ACRONYMS = frozenset("OPT MSE RMSE ALG ERM RSS TSS SSE SSR SST SNR LHS RHS AUC TPR FPR FDR MLE".split())
+_SHORT_OPERATORS = frozenset("KL TV VC tr Tr sgn sd ReLU cdf pdf".split())
 _TYPED_OPERATORS = FUNCTIONS | EXTREMA | {"lim", "Pr", "Var", "Cov", "sqrt", "abs", "argmin", "argmax"}
 
 
@@ -58,9 +60,7 @@ def join_letters(reader: Reader) -> None:
 
 def _is_typed_word(word: str, following: Token) -> bool:
     """`Regret`, `loss`, `OPT` and `KL(`, as against `nxy` and `ABC`."""
-    if word in ("OPT", "MSE", "ALG", "ERM") or (
-        word in ("KL", "TV", "VC") and following.symbol in ("(", "_")
-    ):
+    if word in _ACRONYMS or (word in _SHORT_OPERATORS and following.symbol in ("(", "_")):
         return True
     vowels = sum(letter in "aeiou" for letter in word.lower())
     return (
@@ -170,8 +170,8 @@ def _stem(reader: Reader) -> Look:
         name_length = next((i for i, token in enumerate(body) if token.symbol in ("_", "^", "'")), len(body))
         if len(accents) > 1 or (name_length != 1 and not (body and body[0].symbol in ACCENTS)):
             raise InputError(f"`{accent.text}` can stand only on a name", reader.since(accent))
-        if any(token.symbol == "^" for token in body) and accent.symbol == r"\bar":
-            raise InputError("cannot read a bar over a power", reader.since(accent))
+        if any(token.symbol == "^" for token in body) and accent.symbol in (r"\bar", r"\dot"):
+            raise InputError("cannot read a bar or a dot over a power", reader.since(accent))
         reader.splice(start, reader.position, body)
         accents[:0] = [accent.text[1:]] * (accent.symbol in ACCENTS)
     token = reader.peek()

@@ -32,6 +32,7 @@ _DERIVED = frozenset(
     {"grad", "hess", "partial", "Delta", "d", "plus", "minus", "inv", "dagger", "dot", "ddot"}
 )
 _VAGUE = re.compile(r"^[cC]onst|terms$|^something|^stuff")
+_SHORT_LABELS = frozenset("min max opt old new out tot avg est val obs err eff lin mix sum inf".split())
 _DENSITIES = frozenset({"p", "q", "P", "Q"})
 
 
@@ -42,7 +43,7 @@ def read_undeclared(reader: Reader, look: Look, subscript: Tokens | None, start:
         look = look._replace(label=text_of(labelled))
     above = _read_upper_indices(reader, Symbol(look, len(below)))
     head = Symbol(look, len(below), len(above))
-    hidden = varying_letters(reader, labelled) if not _is_word(labelled) else []
+    hidden = varying_letters(reader, _bound_among(reader, labelled) if _is_word(labelled) else labelled)
     if not all(isinstance(index, Number) for index in below):
         names.record("varied", head)
     before = reader.position
@@ -68,6 +69,13 @@ def _is_word(tokens: Tokens) -> bool:
     return len(tokens) > 2 and letters and not {token.text for token in tokens} <= COUNTERS | {"t", "s"}
 
 
+def _bound_among(reader: Reader, word: Tokens) -> Tokens:
+    """The three letters of `a_{ijp}` may be indices, and those of `x_{min}` are not."""
+    if len(word) > 3 or spelled(word) in _SHORT_LABELS:
+        return ()
+    return [token for token in word if reader.scope.bound_as(Look(token.text))]
+
+
 def _is_label(reader: Reader, part: Tokens) -> bool:
     """Whether a part of a subscript names something, as in `x_{max}` and `\\sigma_X`, rather than counts."""
     first = part[0]
@@ -79,7 +87,9 @@ def _is_label(reader: Reader, part: Tokens) -> bool:
                 reader.scope.is_function(Name(first.text)) or reader.scope.is_family(first.text)
             )
         return first.kind == "word" or (first.text[0].isupper() and first.text not in _COUNTING_CAPITALS)
-    return _is_word(part) or first.symbol in ("-", "(", "*", "+", r"\infty") or first.kind == "text"
+    return (
+        _is_word(part) or first.symbol in ("-", "(", "[", r"\{", "*", "+", r"\infty") or first.kind == "text"
+    )
 
 
 def _read_indices(reader: Reader, look: Look, subscript: Tokens) -> tuple[list[Formula], list[Token]]:
@@ -92,7 +102,7 @@ def _read_indices(reader: Reader, look: Look, subscript: Tokens) -> tuple[list[F
         adjacent = 1 < len(part) < 4 and all(token.kind in ("letter", "digit") for token in part)
         read = None
         if part and not _is_label(reader, part) and not find(part, RELATIONS):
-            if adjacent and (part[0].kind == "letter" or (two_numerals and spelled(part).isdigit())):
+            if adjacent and (part[0].kind == "letter" or two_numerals or re.match(r"0|1\D", spelled(part))):
                 read = [reader.value([token]) for token in part]
             else:
                 read = reader.attempt(lambda part=part: [reader.value(part)])  # type: ignore[misc]
@@ -174,7 +184,10 @@ def _call_brackets(reader: Reader, head: Symbol, power: Tokens | None) -> Tokens
     ):
         is_call = True
     elif opener.symbol != "(":
-        is_call = opener.symbol == "[" and _is_atom(inner)
+        is_call = look.font == "blackboard" or (opener.symbol == "[" and _is_atom(inner))
+        may_be_one = look.stem in FUNCTION_LETTERS or re.fullmatch(r"[ijkmnt][-+]\d", spelled(inner))
+        if not is_call and may_be_one and not names_of(reader, inner).sorts.has("factor", head):
+            reader.assume(f"`{look.identifier}` before a bracket is a factor", opener.span)
     else:
         is_call = _is_call(reader, head, opener, inner)
     reader.position = reader.position if is_call else start
@@ -225,7 +238,9 @@ def _value(
     if _VAGUE.search(look.stem):
         raise Inexact(f"`{look.stem}` stands for no one value", reader.since(start))
     names.record("written", head)
-    if not reader.at("(") and (reader.at_factor() or reader.at("^", "/") or _follows_factor(reader, start)):
+    if not reader.at("(", "[", r"\{") and (
+        reader.at_factor() or reader.at("^", "/") or _follows_factor(reader, start)
+    ):
         names.record("factor", head)
     if len(look.stem) > 1 and look.stem.islower() and look.stem not in GREEK and reader.at_factor():
         reader.assume(f"`{look.stem}` is a factor, not an operator", reader.since(start))

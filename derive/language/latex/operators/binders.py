@@ -11,7 +11,7 @@ from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import Variable, clauses_for
 from derive.language.latex.sorts.symbols import Look
 from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, split
-from derive.language.latex.typography.vocabulary import EXTREMA, UNKNOWN_BINDERS
+from derive.language.latex.typography.vocabulary import EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
 from derive.source import InputError
 
 BIG_OPERATORS = {
@@ -54,7 +54,7 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
         t.text for t in below or () if t.kind in ("letter", "word")
     ][:1]
     with scope.binding(*(variable.provisional for variable in variables)):
-        body = read_body(reader, operator, letters)
+        body = read_body(reader, operator, letters, _is_an_operand(*mark))
         shape = scope.shape(body)
     if (
         variables
@@ -70,6 +70,11 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
     if scope.surveying and variables and operator.startswith("arg"):
         return call("alike", value, Name(variables[0].name), body, clauses=(variables[0].provisional,))
     return value
+
+
+def _is_an_operand(tokens: Tokens, start: int) -> bool:
+    """In `1/\\sum_i a_i \\cdot c` and `\\log \\sum_i a_i / n` it matters where a sum ends."""
+    return start > 0 and (tokens[start - 1].symbol == "/" or tokens[start - 1].text in FUNCTIONS)
 
 
 def _listed_extremum(reader: Reader, operator: str) -> Formula:
@@ -88,13 +93,16 @@ def _listed_extremum(reader: Reader, operator: str) -> Formula:
     return call(operator, *values)
 
 
-def read_body(reader: Reader, operator: str, names: list[str]) -> Formula:
+def read_body(reader: Reader, operator: str, names: list[str], is_an_operand: bool = False) -> Formula:
     """Runs to the next `+` or `-`. Only for a sum is it all one whether it takes in a constant factor."""
     negated = reader.accept("-")
     factors = reader.factors()
-    if len(factors) > 1 and operator != "sum" and _may_end_early(reader, operator, names, factors):
+    end_matters = len(factors) > 1 and (operator != "sum" or (is_an_operand and reader.scope.names))
+    if end_matters and _may_end_early(reader, operator, names, factors):
         reader.choose(f"this factor follows the `{operator}`", "it is under it", factors[-1].formula.span)
         reader.position = factors.pop().start
+    elif end_matters and operator == "prod" and not any(mentions(factors[-1].formula, n) for n in names):
+        reader.doubt("the last factor may follow the product")
     body = reader.product(factors)
     body = body.inner if isinstance(body, Group) else body
     body = Unary("-", body, span=body.span) if negated else body

@@ -31,6 +31,8 @@ from derive.source import InputError
 INTEGRALS = frozenset({r"\int", r"\iint", r"\oint"})
 
 _APPROACHES = {r"\to": "", r"\downarrow": "right", r"\uparrow": "left"}
+_PROCESSES = frozenset("BFGMNWXYZ")
+_MEASURES = _PROCESSES | {"mu", "nu", "pi", "P", "Q", "H"}
 _SIDES = {"+": "right", "-": "left"}
 _SMOOTH_IN_N = frozenset({"exp", "log", "sqrt", "abs", "max", "min", "sinh", "cosh", "tanh"})
 
@@ -96,9 +98,14 @@ def _read_integral(reader: Reader) -> Formula:
             raise reader.unexpected("a differential such as `dx`")
         reader.take()
         measure = reader.scope.names and (
-            reader.peek().text in ("mu", "nu", "P", "Q", "W", "B", "F")
-            and not mentions(body, reader.peek().text)
+            reader.peek().text in _MEASURES and not mentions(body, reader.peek().text)
         )
+        if (
+            reader.scope.names
+            and reader.peek().text in _PROCESSES
+            and reader.peek().text not in reader.scope.declared
+        ):
+            reader.assume(f"`{reader.peek().text}` is a real variable, not a process", reader.peek().span)
         name = read_plain_name(reader)
         if (reader.at("(") and not reader.peek().gap) or reader.at("_") or measure:
             raise InputError(

@@ -25,6 +25,8 @@ from derive.language.latex.operators.ranges import (
     Variable,
     clauses_for,
     conjoined,
+    counts_down,
+    dotted_range,
     shifted,
     space_of,
 )
@@ -126,7 +128,7 @@ def _read_group(reader: Reader, parts: list[Tokens], above: Tokens | None) -> li
     names = [_name(reader, part) for part in [*parts[:main], left]]
     template = Variable("", span)
     if relation == "=" and above is not None and len(parts) == main + 1:
-        template = replace(template, domain=Range(reader.value(right), reader.value(above), span=span))
+        template = replace(template, domain=_scripted_range(reader, right, above, span))
     elif relation == "=" and (len(parts) > main + 1 or find(right, {r"\dots"})):
         template = replace(template, domain=_listed_range(reader, [right, *parts[main + 1 :]], span))
     elif relation == r"\sim":
@@ -163,6 +165,15 @@ def _read_group(reader: Reader, parts: list[Tokens], above: Tokens | None) -> li
     return [replace(template, name=name) for name in names]
 
 
+def _scripted_range(reader: Reader, below: Tokens, above: Tokens, span: Span) -> Range:
+    """`\\prod_{i=n}^1` orders its factors, and is not meant to be empty."""
+    first, last = reader.value(below), reader.value(above)
+    if reader.scope.entry(first) and isinstance(last, Number) and counts_down(first, last):
+        reader.assume("the range counts down", span)
+        first, last = last, first
+    return Range(first, last, span=span)
+
+
 def _read_chain(reader: Reader, sides: list[Tokens], relations: list[str], span: Span) -> list[Variable]:
     """`1 \\le i < j \\le n`: each variable lies above the one before it, and under the last side."""
     low, high = reader.value(sides[0]), reader.value(sides[-1])
@@ -178,7 +189,7 @@ def _read_chain(reader: Reader, sides: list[Tokens], relations: list[str], span:
 def _listed_range(reader: Reader, items: list[Tokens], span: Span) -> Formula:
     """`1, \\dots, n`, `0, 1, \\dots` or `1 \\dots n`; without dots, the members themselves."""
     if len(items) == 1 and len(ends := split(items[0], {r"\dots"})) == 2:
-        return Range(reader.value(ends[0]), reader.value(ends[1]), span=span)
+        return dotted_range(reader.value(ends[0]), reader.value(ends[1]), span)
     dots = [position for position, item in enumerate(items) if spelled(item) == r"\dots"]
     if not dots:
         return Enumeration(tuple(reader.value(item) for item in items), span=span)
@@ -187,7 +198,7 @@ def _listed_range(reader: Reader, items: list[Tokens], span: Span) -> Formula:
     steps = zip(first, first[1:], strict=False)
     if not first or len(last) > 1 or any(shifted(before, "+") != after for before, after in steps):
         raise InputError("dots can stand only for a range that counts up by 1", span)
-    return Range(first[0], last[0] if last else INFINITY, span=span)
+    return dotted_range(first[0], last[0] if last else INFINITY, span)
 
 
 def read_interval(reader: Reader, tokens: Tokens) -> tuple[End | None, End | None] | None:
@@ -212,6 +223,8 @@ def read_interval(reader: Reader, tokens: Tokens) -> tuple[End | None, End | Non
     high = (
         None if spelled(ends[1]).lstrip("+") == r"\infty" else End(reader.value(ends[1]), brackets[1] == ")")
     )
+    if reader.scope.names and ((brackets[0] == "[" and not low) or (brackets[1] == "]" and not high)):
+        reader.assume("what lies in an interval that holds infinity is finite", span_of(tokens))
     return low, high
 
 

@@ -6,8 +6,9 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from derive.language.formulas import Clause, Formula, Index, Name, Node, Number, Range
+from derive.language.formulas import Binary, Clause, Formula, Index, Name, Node, Number
 from derive.language.latex.grammar.reader import Reader
+from derive.language.latex.operators.ranges import dotted_range
 from derive.language.latex.tokens import Tokens, spelled
 from derive.language.walk import descendants
 from derive.source import InputError, Span
@@ -48,7 +49,18 @@ def generalize(
         )
         if _pattern(first[0], item, Name(name), found) != pattern or set(found) != {(low, expected)}:
             raise error
-    return pattern, Clause(name, Range(low, high, span=dots), span=dots)
+    if len(first) == 1 and reader.scope.names:
+        _note_step(reader, low, high, dots)
+    return pattern, Clause(name, dotted_range(low, high, dots), span=dots)
+
+
+def _note_step(reader: Reader, low: Formula, high: Formula, dots: Span) -> None:
+    """`a_2 + \\dots + a_{2n}` and `a_1 + \\dots + a_{2n-1}` may skip every other index."""
+    match low, high:
+        case Number(), Binary("*", step) if step == low:
+            reader.assume("the dots count up by 1", dots)
+        case Number("1"), Binary("+" | "-", Binary("*", Number("2")), Number("1")):
+            reader.doubt("the dots may count up by 2")
 
 
 def _pattern(first: Any, last: Any, variable: Name, ends: list[tuple[Formula, Formula]]) -> Any:

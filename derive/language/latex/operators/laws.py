@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import partial
 
+from derive.language.binding import ungrouped
 from derive.language.formulas import Binary, Call, Formula, Group, Name, Number, Range
 from derive.language.latex.grammar.reader import Reader, call
 from derive.language.latex.operators.domains import read_set
@@ -70,10 +71,23 @@ def _note_convention(reader: Reader, name: str, parameters: tuple[Formula, ...])
     if name == "Normal" and last == Name("sigma"):
         advice = r"write `\sigma^2`, or use another letter for the variance"
         reader.choose("`sigma` is the variance", "the standard deviation", last.span, advice)
+    elif name == "Normal" and reader.scope.names and _is_a_deviation(reader, last):
+        reader.assume("the second parameter of the normal law is its variance", last.span)
     elif name == "Geometric" and reader.scope.names:
         reader.assume("the geometric law starts at 1", last.span)
     elif name == "Exponential" and reader.scope.names and last not in (Number("1"), Name("lambda")):
         reader.assume("the parameter of the exponential law is its rate, not its mean", last.span)
+
+
+def _is_a_deviation(reader: Reader, formula: Formula) -> bool:
+    """`2\\sigma`, `\\sigma_1` and `1/\\sqrt{n}`."""
+    match ungrouped(formula):
+        case Binary("*" | "/", left, right):
+            return _is_a_deviation(reader, left) or _is_a_deviation(reader, right)
+        case Call(Name("sqrt")):
+            return True
+    entry = reader.scope.entry(formula)
+    return entry is not None and entry.symbol.look.stem == "sigma"
 
 
 def _read_uniform(reader: Reader) -> Call:
@@ -83,7 +97,13 @@ def _read_uniform(reader: Reader) -> Call:
         raise reader.unexpected("a bracket")
     inner = reader.bracketed()
     written = inner if enclosed(inner) else reader.tokens[start : reader.position]
-    if enclosed(written) != r"\{\}" and len(ends := split(written[1:-1], {","})) == 2:
+    ends = split(written[1:-1], {","})
+    if reader.scope.names and len(ends) == 2 and spelled(ends[0]) in ("0", "1"):
+        if enclosed(written) == r"\{\}" and spelled(ends[1]) not in ("1", "2", "-1"):
+            reader.assume("the uniform law has these two values only", span_of(written))
+        elif spelled(ends[1]) in ("n", "m", "k", "N", "K"):
+            reader.assume("the uniform law is continuous", span_of(written))
+    if enclosed(written) != r"\{\}" and len(ends) == 2:
         return call("uniform", *map(reader.value, ends))
     members = read_set(reader, inner if enclosed(written) == "()" else written)
     if not (isinstance(members, Range) or enclosed(written) == r"\{\}" or reader.scope.declaration(members)):

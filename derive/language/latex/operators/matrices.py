@@ -75,6 +75,7 @@ def as_identity(reader: Reader, formula: Formula) -> Formula:
     if sizes and sizes[0] in _declared_sizes(reader):
         return call("identity", sizes[0])
     if sizes:
+        reader.identities.add(sizes[0])
         reader.doubt("the size of the identity is taken to be that of the other matrices")
     size = _only_size(reader) if _declared_sizes(reader) else Name("dimension")
     return call("identity", size) if size else formula

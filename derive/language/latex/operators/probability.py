@@ -127,6 +127,9 @@ def read_operator(reader: Reader, operator: str) -> Formula:
         return _read_indicator(reader, mark)
     below, above = reader.scripts()
     scope, below = reader.scope, unbraced(below) if below else None
+    if scope.names and _has_a_parameter(reader):
+        reader.bracketed()
+        return unknown(reader, reader.taken(mark))
     clauses = (below and reader.attempt(partial(_draws, reader, below))) or ()
     own_law = bool(below and not clauses and scope.names and not _names_random(reader, below))
     if below and own_law and not scope.surveying:
@@ -142,6 +145,8 @@ def read_operator(reader: Reader, operator: str) -> Formula:
         scope.outcomes = outcomes
     if formula is None or (own_law and not scope.surveying and _is_out_of_reach(reader, formula)):
         return unknown(reader, reader.taken(mark))
+    if below and own_law and isinstance(formula, Moment):
+        _note_parameter(reader, below, formula)
     if below and not clauses and not own_law:
         if not reader.attempt(partial(_check_averages_all, reader, formula, below)):
             return unknown(reader, reader.taken(mark), scope.shape(formula))
@@ -152,6 +157,29 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     if scope.names is None:
         raise InputError(f"cannot read this superscript on `{start.text}`", span_of(above))
     return unknown(reader, reader.taken(mark), None if scope.surveying else scope.shape(formula))
+
+
+def _has_a_parameter(reader: Reader) -> bool:
+    """`P(A; \\theta)`, whose law depends on what follows the semicolon."""
+    if not reader.at(*BRACKETS):
+        return False
+    _, *later = split(reader.tokens[reader.position + 1 : closing(reader.tokens, reader.position)], {";"})
+    letters = [
+        next((t.text for t in part if t.kind == "letter"), "") for part in later if not find(part, RELATIONS)
+    ]
+    return any(letter.islower() and letter not in reader.scope.declared for letter in letters)
+
+
+def _note_parameter(reader: Reader, subscript: Tokens, mean: Moment) -> None:
+    """The `a` of `E_a[aX]` may be what is averaged over."""
+    name = Name(spelled(subscript))
+    entry = reader.scope.entry(name)
+    if (
+        entry
+        and name in descendants(mean.body)
+        and names_of(reader, ()).sorts.chance(entry.symbol) == "constant"
+    ):
+        reader.assume(f"the mean does not average over `{name.name}`", span_of(subscript))
 
 
 def _read_operand(reader: Reader, operator: str, clauses: tuple[Clause, ...], start: Token) -> Formula | None:

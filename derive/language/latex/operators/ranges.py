@@ -16,6 +16,7 @@ from derive.language.formulas import (
     Name,
     Number,
     Range,
+    Unary,
 )
 from derive.language.latex.grammar.reader import Reader, joined
 from derive.language.latex.grammar.scope import mentions
@@ -71,6 +72,29 @@ def shifted(formula: Formula, sign: str) -> Formula:
     return Binary(sign, formula, Number("1"), span=formula.span)
 
 
+def counts_down(first: Formula, last: Formula) -> bool:
+    """`n, \\dots, 1`, `t, \\dots, t - k` and `5, \\dots, 2`."""
+    match first, last:
+        case Number(high), Number(low):
+            return float(high) > float(low) + 1
+        case _, Number("0" | "1"):
+            return not isinstance(first, Unary) and getattr(first, "left", None) not in (
+                Number("0"),
+                Number("1"),
+            )
+        case Number(), Unary("-"):
+            return True
+        case Binary("-", start, Number()), Binary("-", end, Name()):
+            return start == end
+        case _, Binary("-", end, size):
+            return first == end and size != Number("1")
+    return False
+
+
+def dotted_range(first: Formula, last: Formula, span: Span) -> Range:
+    return Range(last, first, span=span) if counts_down(first, last) else Range(first, last, span=span)
+
+
 def between(low: End | None, value: Formula, high: End | None) -> Formula | None:
     if low and not high:
         return Comparison((value, low.value), (">" if low.strict else ">=",), span=value.span)
@@ -117,7 +141,7 @@ def _clause(reader: Reader, variable: Variable, body: Formula, operator: str) ->
         reader.ranges[name] = domain
     if whole and space_of(reader, name):
         raise InputError("cannot read a sum over vectors", variable.span)
-    if whole and domain == Name("nat") and reader.scope.names:
+    if operator != "all" and domain == Name("nat") and reader.scope.names:
         reader.assume("the natural numbers start at 0", variable.span)
     if isinstance(variable.domain, Range) and reader.scope.names:
         reader.scope.names.record("counted", Symbol(Look(name)))

@@ -45,6 +45,7 @@ _CONDITIONS = frozenset({r"\forall", r"\if"})
 _ASIDES = frozenset({r"\where", r"\since"})
 _JOINING = RELATIONS | OPERATORS | CONNECTIVES | _CONDITIONS | {r"\exists", r"\with", r"\iid", ":"}
 _OPERATORS = EXTREMA | UNKNOWN_BINDERS
+_MODULI = frozenset("mnpq")
 _PROBLEM = re.compile(r"\s*(m(in|ax)imi[sz]e|subject to|find)\b", re.IGNORECASE)
 
 
@@ -207,7 +208,8 @@ def _without_brackets_at_end(row: list[Token], notes: list[Note], asides: list[S
     if find(inner, RELATIONS - {r"\to"}) and inner[0].symbol != r"\since" and inner[0].kind != "text":
         listed = any(token.symbol == r"\dots" for token in inner)
         return [*formula, replace(content[start], text=r"\forall" if listed else r"\if"), *inner]
-    if is_label(spelled(content[start:])) and (inner[0].kind != "letter" or find(formula, RELATIONS)):
+    is_a_label = is_label(spelled(content[start:])) and spelled(inner) not in _MODULI
+    if is_a_label and (inner[0].kind != "letter" or find(formula, RELATIONS)):
         notes.append(read_note(spelled(content[start:]), span_of(inner)))
     elif (
         inner[0].symbol == r"\since" or any(token.kind == "text" for token in inner) or find(inner, {r"\to"})

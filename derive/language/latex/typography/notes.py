@@ -6,6 +6,7 @@ import re
 from dataclasses import dataclass
 
 from derive.language.latex.guesses import Guess
+from derive.language.latex.typography.vocabulary import GREEK
 from derive.source import InputError, Span
 
 
@@ -17,8 +18,8 @@ _REFERENCE = re.compile(r"\\(?:[a-zA-Z]*ref|cite[a-z]*)\s*\{([^{}]*)\}")
 _COMMAND = re.compile(
     r"\\(?:text[a-z]*|math[a-z]*|mbox|rm|tiny|small|[a-z]*size|[a-z]*style|substack)\b|[{}$]"
 )
-_LABEL = re.compile(r"[(\[]\s*([a-z]|[ivx]+|[IVX]+|[A-Z]|([A-Z]\.?)?[\d.]+[a-z']?)\s*[)\]]|[\d.]+")
-_MARK = re.compile(r"(\\(dagger|ddagger|dag|sharp|diamond|bullet|triangle|[a-z]+suit)|[*!(),\s])*")
+_LABEL = re.compile(r"[(\[]\s*([a-z]|[ivx]+|[IVX]+|[A-Z]|([A-Z]\.?)?[\d.]+[a-z']?)\s*[)\]]|\d[\d.]*")
+_MARK = re.compile(r"(\\(d?dag(ger)?|sharp|diamond|bullet|triangle|(black)?square|[a-z]+suit)|[*(),\s])*")
 _RELATION = re.compile(r"[<>=]|\\(?:in|notin|sim|perp|to|approx|subset(eq)?|succeq|preceq|ll|gg)\b")
 _CITING = re.compile(r"\W*(by|since|because|using|from|due to|via|see|cf|as|use)\b", re.IGNORECASE)
 # The relation then is another one than the page shows.
@@ -26,9 +27,12 @@ _CHANGING = _any_word(
     r"""w_?h_?p w_p wp with_(\w+_){0,2}prob\w* in_(law|distribution|probability|expectation|mean|the_limit)
     on_average up_to approx\w* roughly asymptotically mod modulo i_o a_e infinitely eventually almost_every\w*
     false wrong incorrect fails? cannot contradiction impossible (does|is|need|do)_not weakly to_first_order
-    not_(true|always|in_general)"""
+    not_(true|always|in_general|valid) ignor\w+ neglect\w* omit\w* heuristic\w* informal\w* sig_fig\w*
+    (first|second|leading|higher|lower)_order_terms? (same|equal)_(law|distribution)s? as_(laws|distributions)"""
 )
-_RESTRICTING = _any_word("if for when whenever where provided unless assuming suppose except only on given")
+_RESTRICTING = _any_word(
+    "if for when whenever where provided unless assuming suppose except only on given under sense case large small"
+)
 _REASONS = _any_word(
     r"""inequalit\w+ ineq identity lemma theorem thm proposition prop corollary claim fact eq eqn
     equation rule formula bound law property expan\w+ algebra arithmetic simplif\w+ rearrang\w+
@@ -39,6 +43,15 @@ _REASONS = _any_word(
     jensen\w* markov\w* chebyshev\w* chernoff hoeffding\w* bernstein\w* cauchy schwarz schwartz
     holder\w* hölder\w*
     young\w* taylor\w* fubini\w* tonelli\w* bayes pinsker\w* minkowski\w* fatou\w* stirling\w* am_gm cs c_s"""
+)
+# With the reasons, the words that only name a rule or a row.
+_NAMING = _any_word(
+    r"""the a an of and to in s above previous last again revisited restated step update problem method principle
+    duality feasibility slackness stationarity convergence dominated monotone chain product sum quotient power
+    mean value total probability expectation variance iterated integration parts change variables? strong
+    reverse maximal conditional conditioning geometric series binomial gradient descent projection recursion
+    associativity commutativity distributivity \w*additivity homogeneity invariance cyclic trace norm \w*negativity
+    positivity boundedness unbiasedness orthogonality continuity normali[sz]\w+ i_i_d iid term sides?"""
 )
 # The reason stands for a hypothesis that may not be among those that were read.
 _SUPPOSING = _any_word(
@@ -56,6 +69,7 @@ class Note:
     error: InputError | None = None  # the formula beside it cannot be read without it
     covers_all: bool = False  # it may bear on every link of its statement
     leads: bool = False  # it stands before the side that it speaks of, not after
+    is_a_tag: bool = False  # it may well only name its row, so a step is read in spite of it
 
 
 def plain_words(text: str) -> list[str]:
@@ -76,6 +90,15 @@ def is_reason(text: str) -> bool:
     return bool(_CITING.match(_shown(text)) or _REASONS.search(" ".join(plain_words(text))))
 
 
+def _only_names(text: str) -> bool:
+    """Whether each word is known to name a rule or a row. Beside such a word, capitals are people's names."""
+    shown = re.sub(r"\\[A-Za-z]+|\w+'s?(?!\w)", " ", _shown(text).replace('\\"', ""))
+    words = " ".join(plain_words(shown))
+    rest = _NAMING.sub("", _REASONS.sub("", words)).split()
+    unknown = [word for word in rest if len(word) > 1 and word not in GREEK and not word.isupper()]
+    return not unknown or (bool(_REASONS.search(words)) and all(word[0].isupper() for word in unknown))
+
+
 def read_note(text: str, span: Span, place: str = "") -> Note:
     """`place` is the command that holds the words, or the relation that they stand on."""
     cites = tuple(label.strip() for found in _REFERENCE.findall(text) for label in found.split(","))
@@ -87,9 +110,8 @@ def read_note(text: str, span: Span, place: str = "") -> Note:
     )
     leads = place not in ("", "tag", "footnote", "brace")
     supposed = Guess("doubt", f"`{shown}` may stand for a hypothesis")
-    if is_label(text) or (
-        place == "tag" and re.fullmatch(r"[\w.*']{1,3}|[A-Z\d.-]+", shown) and words != "WHP"
-    ):
+    is_short = re.fullmatch(r"[\w.*']{1,3}|[A-Z\d.-]+", shown) and not _CHANGING.search(words)
+    if is_label(text) or (place == "tag" and is_short):
         return Note(span, cites, leads=leads)
     if place == "brace":
         claims = Guess("doubt", f"`{shown}` under a brace is not checked", refusal)
@@ -104,9 +126,9 @@ def read_note(text: str, span: Span, place: str = "") -> Note:
     if _CHANGING.search(words) or re.search(r"\\(to|rightarrow)\s*\+?(\\infty|0)", shown) or "?" in shown:
         return Note(span, cites, error=refusal)
     restricts = bool(_RESTRICTING.search(words) or _RELATION.search(shown))
-    if is_reason(text) and not restricts:
-        return Note(span, cites, supposed if _SUPPOSING.search(words) else None, leads=leads)
-    if place == "tag" and not restricts and not re.search(r"\b(large|small|case)\b", words, re.IGNORECASE):
-        return Note(span, cites, supposed)  # it names its row
+    if not restricts and (_CITING.match(shown) or (words and _only_names(text))):
+        is_a_rule = is_reason(text) and not _SUPPOSING.search(words)
+        return Note(span, cites, None if is_a_rule else supposed, leads=leads)
     unread = Guess("restriction", f"`{shown}` does not narrow what is said", refusal)
-    return Note(span, cites, unread, covers_all=restricts and not is_reason(text), leads=leads)
+    covers_all = restricts and not is_reason(text)
+    return Note(span, cites, unread, None, covers_all, leads, place == "tag" and not restricts)

@@ -89,6 +89,8 @@ def _respell(token: Token) -> Token:
         return replace(token, text=text[1], kind="letter")
     if text == r"\times":
         return replace(token, text=r"\cdot", font="cross")
+    if token.text in (r"\ast", r"\star", r"\doteq"):
+        return replace(token, text=text, font=token.text[1:])
     return token if text == token.text else replace(token, text=text)
 
 
@@ -139,6 +141,8 @@ def _append(result: list[Token], token: Token) -> None:
         raise ambiguous("a factorial before `=`", "unequal", last.span, r"write `\ne`")
     elif token.kind == "word" and (word := _WORDS.get((last.text, token.text))):
         result[-1] = replace(last, text=word, kind="word", font="roman")
+    elif token.symbol == "^" and last.text in ("2", "e") and len(result) > 1 and result[-2].font == "doteq":
+        result[-2:] = [replace(result[-2], text=r"\approx"), last, token]  # equal in the exponent
     elif (before, last.symbol, token.symbol) == (".", ".", "."):
         result[-2:] = [replace(token, text=r"\dots")]
     elif (before, token.symbol) == ("{", "}") and last.symbol == ",":

@@ -1,0 +1,94 @@
+"""Symbols that may name something particular, or be related to each other."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from derive.language.binding import free_names
+from derive.language.formulas import Call, Comparison, Index, Name
+from derive.language.latex.grammar.scope import mentions
+from derive.language.latex.guesses import Guess
+from derive.language.latex.sorts.doubts.step import Step, called, name_of
+from derive.language.latex.sorts.inferred import may_be_definite
+from derive.language.latex.sorts.symbols import Entry, Look
+from derive.language.latex.typography.vocabulary import GREEK, SET_FONTS
+
+# These stand for any function. Other letters often name a particular one, such as Phi or a density.
+_ANY_FUNCTION = frozenset({"f", "g", "h", "l", "ell"})
+_MERE_MARKS = frozenset({"hat", "tilde", "star", "check", "breve"})
+_SIMILAR = {"ell": "l", "eps": "epsilon"}
+# By letter and number of indices.
+_CUSTOMARY = {("delta", 2): "Kronecker's delta", ("H", 1): "a harmonic number"}
+
+
+def _unknown(step: Step) -> Iterator[Guess]:
+    defined = {g.operands[0] for g in step.givens if isinstance(g, Comparison) and g.relations == ("=",)}
+    for name, entry in step.entries.items():
+        symbol, look = entry.symbol, entry.symbol.look
+        values = [call for call in step.calls if name_of(call) == name] if symbol.arguments else []
+        has_value = bool(symbol.arguments) and not symbol.unknown and set(values) <= defined
+        hides = len(entry.domains) > symbol.below + symbol.above + len(symbol.arguments)
+        word = len(look.stem) > 1 and look.stem not in GREEK
+        unknown = (
+            symbol.unknown
+            or hides
+            or entry.shape == "law"
+            or (entry.shape == "matrix" and not may_be_definite(entry, step.claim))
+            or (bool(symbol.arguments) and not _is_any_function(entry, values) and not has_value)
+            or (not symbol.arguments and not set(look.marks) <= _MERE_MARKS | {"bar"})
+            or (bool(look.label) and not look.label.isdigit() and not has_value)
+            or (look.font in SET_FONTS | {"blackboard"} and entry.shape != "set")
+            or look in (Look("e"), Look("pi"), Look("Omega"))
+            or (word and not any(mentions(given, name) for given in step.givens))
+        )
+        if unknown:
+            yield Guess("doubt", f"nothing is known of `{entry.shown or name}`")
+
+
+def _is_any_function(entry: Entry, values: list[Call]) -> bool:
+    """`h(X)` and `h(p)` may be entropies."""
+    look = entry.symbol.look
+    arguments = free_names(argument for value in values for argument in value.arguments)
+    is_an_entropy = look.stem == "h" and any(name in ("X", "Y", "Z", "p", "q") for name in arguments)
+    return look.stem in _ANY_FUNCTION and set(look.marks) <= _MERE_MARKS and not (look.label or is_an_entropy)
+
+
+def _customary(step: Step) -> Iterator[Guess]:
+    for name, entry in step.entries.items():
+        meaning = _CUSTOMARY.get((entry.symbol.look.stem, entry.symbol.below))
+        if meaning and entry.shape == "number" and not any(mentions(given, name) for given in step.givens):
+            yield Guess("excuse", f"`{name}` may be {meaning}")
+    for power in step.powers:
+        if isinstance(power.left, Index) and step.stem(power.left) == "C":
+            yield Guess("excuse", "`C` with two scripts may be a binomial coefficient")
+
+
+def _related(step: Step) -> Iterator[Guess]:
+    """`x`, `x_i`, `\\bar{x}` and `\\mathbf{x}` are read as unrelated, but seldom are."""
+    entries, scope = step.entries, step.scope
+    families: dict[str, set[object]] = defaultdict(set)
+    functions = (call for call in step.calls if not step.is_built_in(call) or called(call) == "gradient")
+    passed = {part for call in functions for part in call.arguments}
+    for name, entry in entries.items():
+        symbol, look = entry.symbol, entry.symbol.look
+        if set(look.marks) <= _MERE_MARKS and look.marks:
+            if (
+                Name(name) in passed
+                or symbol.arguments
+                or look.is_capital
+                or (look.stem, entry.shape) == ("z", "number")
+            ):
+                yield Guess("doubt", f"`{name}` may be more than another name")
+        elif not symbol.unknown:
+            families[_SIMILAR.get(look.stem, look.stem)].add((symbol, entry.shape, entry.domains))
+    for name in {*scope.declared, *step.free} - entries.keys():
+        families[_SIMILAR.get(name, name.rstrip("_"))].add(name)
+    for stem, members in families.items():
+        numbered = any(entry.suffix and entry.symbol.look.stem == stem for entry in entries.values())
+        plain_number = scope.shape(Name(stem)) == "number" and not scope.is_family(stem) and len(members) == 2
+        if len(members) > 1 and not (numbered and plain_number):
+            yield Guess("doubt", f"the symbols written with `{stem}` are read as unrelated")
+
+
+RULES = (_unknown, _customary, _related)
