@@ -48,7 +48,6 @@ _KEEPING = _CURVES | {
 _OF_TRUTH = frozenset({"P", "indicator", "all", "any", "almost_surely"})
 _CONNECTIVES = ("and", "or", "implies", "iff")
 _LAW_LETTERS = frozenset("P Q R p q mu nu pi rho".split())
-_COLUMN_LETTERS = frozenset("uvwxyz")
 _ROUNDS = 6
 
 
@@ -398,13 +397,6 @@ class _Solver:
             case Binary("^", _, power):
                 self.expect(power, self.shape(power) or "number")
 
-    def _as_column(self, factor: Formula) -> Formula:
-        """A letter before a bracket is usually a number, but not the `v` of `u^\\top v (a + b)`."""
-        match factor:
-            case Call(Name("factor or function"), (inner,)) if look := self._look(inner):
-                return inner if look.stem in _COLUMN_LETTERS else factor
-        return factor
-
     def product(self, node: Node) -> None:
         """`u^\\top A v`: after a row comes a column, and capitals before a column are matrices."""
         if not isinstance(node, Binary) or node.operator != "*":
@@ -412,7 +404,7 @@ class _Solver:
         factors = _factors(node)
         rows = [place for place, f in enumerate(factors) if _transposed(f) and self.shape(f) == "vector"]
         for row in rows:
-            rest = [*map(self._as_column, factors[row + 1 :])]
+            rest = factors[row + 1 :]
             later = [f for f in rest if self.shape(f) != "number" and not _transposed(f)]
             columns = [
                 f for f in later if not ((look := self._look(f)) and look.is_capital and not look.marks)

@@ -25,13 +25,15 @@ _CITING = re.compile(r"\W*(by|since|because|using|from|due to|via|see|cf|as|use)
 # The relation then is another one than the page shows.
 _CHANGING = _any_word(
     r"""w_?h_?p w_p wp with_(\w+_){0,2}prob\w* in_(law|distribution|probability|expectation|mean|the_limit)
-    on_average up_to approx\w* roughly asymptotically mod modulo i_o a_e infinitely eventually almost_every\w*
-    false wrong incorrect fails? cannot contradiction impossible (does|is|need|do)_not weakly to_first_order
-    not_(true|always|in_general|valid) ignor\w+ neglect\w* omit\w* heuristic\w* informal\w* sig_fig\w*
-    (first|second|leading|higher|lower)_order_terms? (same|equal)_(law|distribution)s? as_(laws|distributions)"""
+    on_average up_to approx\w* roughly asymptotically mod modulo i_o a_e infinitely eventually
+    almost_every\w* false wrong incorrect fails? cannot contradiction impossible (does|is|need|do)_not
+    weakly to_first_order not_(true|always|in_general|valid) ignor\w+ neglect\w* omit\w* heuristic\w*
+    informal\w* sig_fig\w* (first|second|leading|higher|lower)_order_terms?
+    (same|equal)_(law|distribution)s? as_(laws|distributions)"""
 )
 _RESTRICTING = _any_word(
-    "if for when whenever where provided unless assuming suppose except only on given under sense case large small"
+    r"""if for when whenever where provided unless assuming suppose except only on given under sense case
+    large small"""
 )
 _REASONS = _any_word(
     r"""inequalit\w+ ineq identity lemma theorem thm proposition prop corollary claim fact eq eqn
@@ -46,12 +48,13 @@ _REASONS = _any_word(
 )
 # With the reasons, the words that only name a rule or a row.
 _NAMING = _any_word(
-    r"""the a an of and to in s above previous last again revisited restated step update problem method principle
-    duality feasibility slackness stationarity convergence dominated monotone chain product sum quotient power
-    mean value total probability expectation variance iterated integration parts change variables? strong
-    reverse maximal conditional conditioning geometric series binomial gradient descent projection recursion
-    associativity commutativity distributivity \w*additivity homogeneity invariance cyclic trace norm \w*negativity
-    positivity boundedness unbiasedness orthogonality continuity normali[sz]\w+ i_i_d iid term sides?"""
+    r"""the a an of and to in s above previous last again revisited restated step update problem method
+    principle duality feasibility slackness stationarity convergence dominated monotone chain product sum
+    quotient power mean value total probability expectation variance iterated integration parts change
+    variables? strong reverse maximal conditional conditioning geometric series binomial gradient descent
+    projection recursion associativity commutativity distributivity \w*additivity homogeneity invariance
+    cyclic trace norm \w*negativity positivity boundedness unbiasedness orthogonality continuity
+    normali[sz]\w+ i_i_d iid term sides?"""
 )
 # The reason stands for a hypothesis that may not be among those that were read.
 _SUPPOSING = _any_word(

@@ -82,7 +82,7 @@ def _bits(step: Step) -> Iterator[Guess]:
 
 
 def _logarithms(step: Step) -> Iterator[Guess]:
-    """`2^{\\log n} = n` and `\\log 2n = 1 + \\log n` hold in another base, and `0 \\log 0` is 0 by convention."""
+    """`2^{\\log n} = n` and `\\log 2n = 1 + \\log n` hold in another base, and `0 \\log 0` may be 0."""
     for node in step.claimed if step.counts["log"] else ():
         match node:
             case Binary("^", Number("2" | "10"), exponent) if mentions(exponent, "log"):
@@ -136,7 +136,7 @@ def _fractions_that_count(step: Step) -> Iterator[Guess]:
     for call in step.calls:
         ranges = (clause.domain for clause in call.clauses if called(call) in ("sum", "prod"))
         ends = [end for span in ranges if isinstance(span, Range) for end in (span.low, span.high)]
-        for end in (term for end in ends for term in terms(end)):
+        for end in (term for whole in ends for term in terms(whole)):
             is_broken = getattr(end, "operator", "") == "/" or called(end) in ("log", "sqrt")
             if is_broken and not step.entries.keys().isdisjoint(free_names([end])):
                 yield Guess("excuse", "the end of a range may be meant to be whole")

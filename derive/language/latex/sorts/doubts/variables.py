@@ -92,7 +92,7 @@ def _stands_bare(mean: Node, name: str) -> bool:
 
 
 def _constant_by_its_letter(step: Step) -> Iterator[Guess]:
-    """The `\\eta` of `X + \\eta` may be noise, and `a_t` an action, unless it stands outside the means too."""
+    """The `\\eta` of `X + \\eta` may be noise, and `a_t` an action, unless it also stands outside means."""
     suspects = set()
     for mean in step.means:
         for part in descendants(mean.body):
