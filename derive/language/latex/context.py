@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 
 from derive.language.formulas import Binary, Clause, Formula
@@ -17,7 +17,9 @@ from derive.language.latex.operators.ranges import conjoined
 from derive.language.latex.presupposed import differentiability, with_gradients, with_minimisers
 from derive.language.latex.reading import Reading, Version, reading_of
 from derive.language.latex.sorts.chance import infer_chances
-from derive.language.latex.sorts.shapes import Passage, infer_shapes
+from derive.language.latex.sorts.counting import whole_symbols
+from derive.language.latex.sorts.passage import Passage
+from derive.language.latex.sorts.shapes import elect_shapes, infer_shapes
 from derive.language.latex.sorts.survey import note_stated, note_variables, parameters_of
 from derive.language.latex.sorts.symbols import Look, Names, Sorts
 from derive.language.latex.tokens import Tokens, closing, span_of, split, tokenize
@@ -59,6 +61,7 @@ def _survey(tokens: Tokens, declared: Mapping[str, Declaration], notions: Notion
     nodes = tuple(node for formula in formulas for node in descendants(formula))
     passage = Passage(Scope(declared, names, notions=notions), tuple(formulas), nodes)
     note_variables(passage, names.sorts)
+    names.sorts.uses |= {("whole", symbol) for symbol in whole_symbols(nodes, passage.scope)}
     return _Survey(tokens, statements, passage, names.sorts, parameters_of(passage))
 
 
@@ -79,6 +82,7 @@ class Context:
         outer: Context | None = None,
         stated: Sequence[tuple[Tokens, str]] = (),
         spellings: Sequence[Spelling] = (),
+        is_a_document: bool = False,
     ) -> None:
         self.notions: Notions = outer.notions if outer else notions_of(tuple(spellings))
         self.declared = dict(declared or {})
@@ -91,9 +95,12 @@ class Context:
         surveys = [self._survey(tokens) for tokens in (*passages, *(tokens for tokens, _ in stated))]
         for survey in surveys:
             sorts.uses |= survey.found.uses
-            for key, shape in survey.found.shapes.items():
-                sorts.shapes.setdefault(key, shape)
-        infer_shapes([survey.passage for survey in surveys], sorts)
+        self._fitting: set[int] = set()  # the passages that these sorts suit, by their identity
+        if is_a_document:
+            elect_shapes([survey.passage for survey in surveys], sorts)
+        else:
+            misfits = infer_shapes([survey.passage for survey in surveys], sorts)
+            self._fitting = {id(survey) for place, survey in enumerate(surveys) if place not in misfits}
         infer_chances([survey.passage for survey in surveys], sorts)
         self.names: Names = Names(self.declared, sorts)
 
@@ -117,9 +124,10 @@ class Context:
         if isinstance(survey.statements, InputError):
             return [failed(survey.statements, span_of(tokens))]
         if id(tokens) not in self._links:
-            links = self._links_of(survey, survey.statements)
+            with nullcontext() if id(survey) in self._fitting else self._alone(survey, keeps=True):
+                links = self._links_of(survey, survey.statements)
             if any(link.error for link in links):
-                with self._alone(survey):
+                with self._alone(survey, keeps=False):
                     links = min(links, self._links_of(survey, survey.statements), key=_unread)
             self._links[id(tokens)] = links
         return list(self._links[id(tokens)])
@@ -132,13 +140,12 @@ class Context:
         return links
 
     @contextmanager
-    def _alone(self, survey: _Survey) -> Iterator[None]:
-        """With the shapes that this passage alone shows: a letter may change its role within a context."""
-        shared, own = self.names.sorts, Sorts(shapes=dict(survey.found.shapes))
-        infer_shapes([survey.passage], own)
-        for entry in survey.passage.scope.names.entries.values() if survey.passage.scope.names else ():
-            own.shapes.setdefault(entry.symbol, "number")
-        self.names.sorts = replace(own, outer=shared, chances=shared.chances, uses=shared.uses)
+    def _alone(self, survey: _Survey, keeps: bool) -> Iterator[None]:
+        """With the shapes that this passage needs: a letter may change its role within a context."""
+        shared = self.names.sorts
+        own = Sorts(shared if keeps else None, chances=shared.chances, uses=shared.uses)
+        infer_shapes([survey.passage], own, keeps)
+        self.names.sorts = replace(own, outer=shared)
         try:
             yield
         finally:

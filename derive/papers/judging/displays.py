@@ -139,7 +139,7 @@ class Displays:
         self.comments = Comments()
         self._named: set[str] = set()  # in the displays so far
         self._letters: set[str] = set()  # in the sentences so far
-        self._whole = Context(_passages(structure.sentences), spellings=spellings)
+        self._whole = Context(_passages(structure.sentences), spellings=spellings, is_a_document=True)
         self._stretches = _stretches(structure.sentences)
         self._context: tuple[object, object, Context] | None = None
 

@@ -360,8 +360,7 @@ def _transposed(reader: Reader, formula: Formula, above: Tokens) -> Factor | Non
         return Factor(formula, transposed=True) if scope.shape(formula) in ("vector", "matrix") else None
     horizon = scope.knows("T") or scope.names.sorts.has("written", Symbol(Look("T")))
     if scope.surveying:
-        likely = reader.at_factor() or (entry is not None and entry.symbol.look.is_capital)
-        return Factor(call("transpose or power", formula)) if likely else Factor(formula)
+        return Factor(call("transpose or power", formula))
     linear = scope.shape(formula) in ("vector", "matrix")
     if entry and scope.names.sorts.sure_shape(entry.symbol) is None and (horizon or not linear):
         reader.assume(f"`^T` is a {'transpose' if linear else 'power'}", span_of(above))

@@ -8,7 +8,7 @@ from derive.language.latex.grammar.reader import Reader, call
 from derive.language.latex.naming.unknowns import operation, text_of, unknown, varying_letters
 from derive.language.latex.operators import laws, matrices
 from derive.language.latex.operators.ranges import INFINITY
-from derive.language.latex.sorts.symbols import FUNCTION_LETTERS, Slot
+from derive.language.latex.sorts.symbols import FUNCTION_LETTERS
 from derive.language.latex.tokens import OPENERS, Token, Tokens, span_of, spelled, unbraced
 from derive.language.latex.typography.vocabulary import SET_FONTS, VECTOR_FONTS
 from derive.source import InputError
@@ -36,7 +36,7 @@ def read_delimited(reader: Reader) -> Formula:
     if name == "abs":
         shape = scope.shape(inner)
         entry = scope.entry(inner)
-        of_vectors = scope.names and entry and scope.names.sorts.shape(Slot(entry.symbol, -1)) != "number"
+        of_vectors = entry and entry.members != "number"
         if scope.names and (shape in ("truth", "law") or (shape == "set" and of_vectors)):
             return call("abs", unknown(reader, reader.taken(mark), "number"))
         if shape == "matrix":

@@ -6,7 +6,7 @@ from dataclasses import replace
 from functools import partial, reduce
 
 from derive.language.formulas import Call, Formula, Moment, Name, Number
-from derive.language.latex.grammar.reader import Factor, Reader, call, joined
+from derive.language.latex.grammar.reader import Dotted, Factor, Reader, call, joined
 from derive.language.latex.naming.unknowns import operation
 from derive.language.latex.tokens import covering
 from derive.source import InputError
@@ -23,6 +23,8 @@ def multiplied(reader: Reader, factors: list[Factor]) -> Formula:
     formula = factors[0].formula
     for factor in factors[1:]:
         formula = joined("/" if factor.join == "/" else "*", formula, factor.formula)
+        if reader.scope.surveying and factor.join == r"\cdot":
+            formula = Dotted(**vars(formula))
     return formula
 
 

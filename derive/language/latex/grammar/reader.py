@@ -51,6 +51,11 @@ class Unread(Formula):
 
 
 @dataclass(frozen=True)
+class Dotted(Binary):
+    """In the first reading, a product with `\\cdot`, which may be one of two vectors."""
+
+
+@dataclass(frozen=True)
 class Factor:
     """One factor of a term, and what joins it to the one before: `/`, `\\cdot`, `\\times` or nothing."""
 

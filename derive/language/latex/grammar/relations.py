@@ -16,7 +16,6 @@ from derive.language.latex.operators import matrices, optimisation
 from derive.language.latex.operators.domains import read_interval, read_set
 from derive.language.latex.operators.laws import read_distributed
 from derive.language.latex.operators.ranges import INFINITY, between, conjoined
-from derive.language.latex.sorts.symbols import Slot
 from derive.language.latex.tokens import (
     COMPARISONS,
     DEFINING,
@@ -208,7 +207,7 @@ class Relations(Arithmetic, ABC):
         members = read_set(self, tokens)
         if scope.names and not scope.surveying and not scope.declaration(members):
             entry = scope.entry(members)
-            slot = scope.names.sorts.shape(Slot(entry.symbol, -1)) if entry else None
+            slot = entry.members if entry else None
             wanted = slot or (
                 members.name
                 if members in (Name("vector"), Name("matrix")) and isinstance(members, Name)

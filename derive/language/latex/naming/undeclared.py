@@ -10,7 +10,7 @@ from derive.language.formulas import Binary, Formula, Name, Number
 from derive.language.latex.grammar.reader import Inexact, Reader, call
 from derive.language.latex.naming.unknowns import applied, domain_of, names_of, text_of, varying_letters
 from derive.language.latex.operators import matrices
-from derive.language.latex.sorts.symbols import COUNTERS, FUNCTION_LETTERS, Entry, Look, Symbol
+from derive.language.latex.sorts.symbols import COUNTERS, FUNCTION_LETTERS, TIMES, Entry, Look, Symbol
 from derive.language.latex.tokens import (
     OPERATORS,
     RELATIONS,
@@ -209,21 +209,17 @@ def _is_call(reader: Reader, head: Symbol, opener: Token, inner: Tokens) -> bool
         names.record("called", head)
     if names.surveying:
         return _is_atom(inner) or lettered
-    called = factor = False
-    for level in names.sorts.levels():
-        called, factor = ("called", head) in level.uses, ("factor", head) in level.uses
-        factor |= not lettered and head in level.shapes and head not in level.likely
-        if called or factor:
-            break
+    called, factor = names.sorts.before_a_bracket(head)
+    factor |= not called and not lettered and names.sorts.shape(head) == "matrix"
     factor |= head.is_plain and bool(reader.scope.bound_as(look)) and not lettered and not called
     name, span = look.identifier, reader.since(opener)
     if called and factor and (not _is_atom(inner) or reader.at("^")):
-        function = lettered or _is_atom(inner) or (len(inner) == 3 and inner[0].text in COUNTERS | {"t"})
+        function = lettered or _is_atom(inner) or (len(inner) == 3 and inner[0].text in TIMES)
         reader.assume(f"`{name}` before a bracket is a {'function' if function else 'factor'}", span)
         return function
     if called or factor:
         return called
-    if not lettered and (reader.at("^") or opener.gap == "thin"):
+    if not lettered and (reader.at("^") or opener.gap == "thin" or names.sorts.has("bare", head)):
         reader.assume(f"`{name}` before a bracket is a factor", span)
         return False
     if not lettered:
@@ -238,6 +234,8 @@ def _value(
     if _VAGUE.search(look.stem):
         raise Inexact(f"`{look.stem}` stands for no one value", reader.since(start))
     names.record("written", head)
+    if not reader.at("(", "[", r"\{"):
+        names.record("bare", head)
     if not reader.at("(", "[", r"\{") and (
         reader.at_factor() or reader.at("^", "/") or _follows_factor(reader, start)
     ):
@@ -302,7 +300,7 @@ def _call(
     symbol = head._replace(arguments="(" + "".join(inner[cut].text.replace(r"\mid", "|") for cut in cuts))
     if head.look.stem in _DENSITIES and not head.below:  # `p(x)` and `p(y)` may be two densities
         letters = " ".join(
-            token.text for token in inner if token.kind == "letter" and token.text not in COUNTERS | {"t"}
+            token.text for token in inner if token.kind == "letter" and token.text not in TIMES
         )
         symbol = symbol._replace(look=head.look._replace(label=f"{head.look.label} {letters}".strip()))
     span = reader.since(start)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from derive.language.binding import ungrouped
 from derive.language.formulas import Call, Formula, Index, Name, Range
@@ -84,7 +85,7 @@ def applied(
     domains = [domain_of(reader, part) for part in (*indices, *arguments, *hidden)]
     if not all(domains):
         raise InputError("an unknown function cannot take a law, a set or a function", span)
-    entry = Entry(entry.symbol, entry.shape, tuple(filter(None, domains)), entry.suffix, entry.shown)
+    entry = names.with_members(replace(entry, domains=tuple(filter(None, domains))))
     return _at(Name(names.name(entry), span=span), indices, [*arguments, *hidden])
 
 

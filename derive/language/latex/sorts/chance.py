@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from derive.language.binding import binds
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Range
 from derive.language.latex.grammar.scope import Scope
-from derive.language.latex.sorts.shapes import Passage
+from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.symbols import FUNCTION_LETTERS, Sorts, Symbol
 from derive.language.walk import children, descendants
 

@@ -20,8 +20,8 @@ from derive.language.formulas import (
 )
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.sorts.chance import layers_of
-from derive.language.latex.sorts.shapes import whole_symbols
-from derive.language.latex.sorts.symbols import COUNTERS, SIZES, Entry, Slot, Sorts
+from derive.language.latex.sorts.counting import whole_symbols
+from derive.language.latex.sorts.symbols import COUNTERS, SIZES, Entry, Sorts
 from derive.language.latex.typography.vocabulary import SET_FONTS
 from derive.language.proofs import Declaration, Kind
 from derive.language.walk import descendants
@@ -72,8 +72,8 @@ def infer_declarations(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) 
             or (entry.shape == "number" and not entry.domains and not symbol.unknown and lettered)
         )
         finite = name in counted
-        found.general.append(_declaration(name, entry, sorts, random, whole, finite))
-        found.narrow.append(_declaration(name, entry, sorts, surely_random, counts, finite or name in picked))
+        found.general.append(_declaration(name, entry, random, whole, finite))
+        found.narrow.append(_declaration(name, entry, surely_random, counts, finite or name in picked))
         if name in processes:
             is_filtration = not any(name == process for process, _ in martingales)
             kind = Kind("element", Name("filtration")) if is_filtration else Kind("random")
@@ -178,9 +178,7 @@ def _may_be_random(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) -> s
     return found
 
 
-def _declaration(
-    name: str, entry: Entry, sorts: Sorts, random: bool, whole: bool, finite: bool
-) -> Declaration:
+def _declaration(name: str, entry: Entry, random: bool, whole: bool, finite: bool) -> Declaration:
     def values(shape: str) -> Name:
         return Name(
             shape if shape in ("vector", "matrix") else "nat" if whole and shape == entry.shape else "real"
@@ -188,7 +186,7 @@ def _declaration(
 
     if entry.shape in ("set", "law"):
         word = "law" if entry.shape == "law" else "finite subset" if finite else "subset"
-        members = values(sorts.shape(Slot(entry.symbol, -1)))
+        members = values(entry.members)
         kind = Kind("subset" if members.name != "real" and word != "law" else word, members, entry.domains)
     elif entry.shape == "truth":
         kind = Kind("event" if random else "bool", None, entry.domains)

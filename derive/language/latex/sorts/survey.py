@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Name, Node, Number
-from derive.language.latex.sorts.shapes import Passage
+from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.symbols import Look, Shape, Sorts, Symbol
 from derive.language.walk import descendants
 

@@ -20,13 +20,14 @@ from derive.language.plain.tokens import WORDS
 
 Shape = Literal["number", "vector", "matrix", "truth", "set", "law"]
 Chance = Literal["random", "constant", "open"]
-# `spelled` is a letter in its font, `written` stands without arguments,
+# `spelled` is a letter in its font, `written` stands without arguments, `bare` also before no bracket,
 # `called` is `f(x)`, `factor` is `2f`, `varied` has an index that is not a numeral.
 # `counted` runs over a range of integers somewhere, and `variable` is for `e` and `pi`.
 # `described` is a function that stands without arguments only to be called convex or smooth.
 Use = Literal[
     "spelled",
     "written",
+    "bare",
     "called",
     "factor",
     "varied",
@@ -38,6 +39,7 @@ Use = Literal[
 ]
 
 COUNTERS = frozenset("ijklmn")
+TIMES = COUNTERS | {"t"}
 SIZES = frozenset("NTKd")
 FUNCTION_LETTERS = frozenset("f g h F G H phi psi Phi Psi ell Gamma".split())
 
@@ -107,6 +109,7 @@ class Sorts:
     outer: Sorts | None = None
     shapes: dict[Symbol | Slot, Shape] = field(default_factory=dict)
     likely: set[Symbol | Slot] = field(default_factory=set)  # shapes that only custom suggests
+    unshown: set[Symbol | Slot] = field(default_factory=set)  # numbers for want of any sign
     chances: dict[Symbol, Chance] = field(default_factory=dict)
     uses: set[tuple[Use, Symbol]] = field(default_factory=set)
 
@@ -122,6 +125,20 @@ class Sorts:
     def sure_shape(self, key: Symbol | Slot) -> Shape | None:
         level = next((level for level in self.levels() if key in level.shapes), None)
         return level.shapes[key] if level and key not in level.likely else None
+
+    def shown_shape(self, key: Symbol | Slot) -> Shape | None:
+        shown = (level for level in self.levels() if key in level.shapes and key not in level.unshown)
+        return next((level.shapes[key] for level in shown), None)
+
+    def before_a_bracket(self, head: Symbol) -> tuple[bool, bool]:
+        """Whether the nearest text that shows it uses the symbol as a function, and as a factor."""
+        for level in self.levels():
+            called, factor = ("called", head) in level.uses, ("factor", head) in level.uses
+            if head.look.stem not in FUNCTION_LETTERS and self.has("bare", head):
+                factor |= head in level.shapes and head not in level.likely
+            if called or factor:
+                return called, factor
+        return False, False
 
     def chance(self, symbol: Symbol) -> Chance:
         for level in self.levels():
@@ -145,6 +162,7 @@ class Entry:
     domains: tuple[Formula, ...] = ()
     suffix: str = ""  # the 1 of `x_1`, where no other index is written
     shown: str = field(default="", compare=False)
+    members: Shape = "number"  # of a set or a law
 
 
 class Names:
@@ -163,7 +181,11 @@ class Names:
             self.sorts.uses.add((use, symbol))
 
     def plain(self, look: Look) -> str:
-        return self.name(Entry(Symbol(look), self.sorts.shape(Symbol(look))))
+        return self.name(self.with_members(Entry(Symbol(look), self.sorts.shape(Symbol(look)))))
+
+    def with_members(self, entry: Entry) -> Entry:
+        has_members = entry.shape in ("set", "law")
+        return replace(entry, members=self.sorts.shape(Slot(entry.symbol, -1))) if has_members else entry
 
     def function_for(self, formula: Formula) -> Formula:
         """`f` alone stands for the function `f`, where the text has one of one argument."""
@@ -194,7 +216,7 @@ class Names:
             name = look.identifier + entry.suffix
             name = "u" * name[0].isdigit() + name
             plain = Symbol(entry.symbol.look)
-            own = replace(entry, shape="number") == Entry(plain) or bool(entry.suffix)
+            own = replace(entry, shape="number", members="number") == Entry(plain) or bool(entry.suffix)
             used = self.sorts.has("factor", plain) or self.sorts.has("variable", plain)
             if not own and (used or (not entry.symbol.arguments and self.sorts.sure_shape(plain))):
                 name += "_"
