@@ -214,3 +214,32 @@ def test_what_a_macro_gives_is_placed_at_its_call(tmp_path):
         (token.text, token.span.line, token.span.column, token.span.end_column) for token in display.tokens
     ]
     assert places[1:3] == [("x", 2, 7, 8), ("^", 2, 4, 9)]
+
+
+def test_a_style_that_keeps_its_own_table_of_environments_loses_no_display(printed):
+    style = r"""\let\org@begin\begin
+        \def\begin#1{\@ifundefined{TABLE@#1}{\org@begin{#1}}{}}
+        \def\enter#1{\expandafter\gdef\csname pseudo@#1\endcsname{}}"""
+    text = CLASS + r"\usepackage{journal}\begin{document}\begin{math}\end{math}\begin{gather}a\end{gather}"
+    assert printed(text, {"journal.sty": style.replace("TABLE", "pseudo")}) == [
+        r"\begin{gather}a\end{gather}"
+    ]
+    assert "cannot tell" in printed(text, {"journal.sty": style.replace("TABLE", "other")})[-1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"\input{main.aux}\input{\jobname.toc}",
+        r"\def\{{\char`\{}\{",
+        r"\CustomVerbatimEnvironment{code}{Verbatim}{}\begin{code} x^2 \end{code}",
+        r"\makeatletter\def\maketitle{\@box{\maketitle}}\maketitle",
+    ],
+)
+def test_what_prints_no_formula_is_no_fault(printed, text):
+    assert printed(text + r"\[a\]") == ["a"]
+
+
+def test_a_doubtful_branch_casts_doubt_on_symbols_and_not_on_line_breaks(printed):
+    found = printed(r"\def\x{a}\ifpdf\def\\{ }\def\x{b}\fi \[a\\b\] \[\x\]")
+    assert found[0] == r"a\\b" and "cannot tell" in found[1]

@@ -8,7 +8,7 @@ from derive.papers.tex import tokens as t
 from derive.papers.tex.expander import Branch, Expander, is_named_as_conditional
 from derive.papers.tex.meanings import Macro, Primitive
 from derive.papers.tex.page import Page
-from derive.papers.tex.standard import DEFINERS, DISPLAYS, INPUTS
+from derive.papers.tex.standard import DEFINERS, DISPLAYS, INPUTS, LAYOUT
 from derive.papers.tex.tokens import TexToken
 from derive.source import InputError, Span
 
@@ -93,7 +93,8 @@ class Branching(Expander):
                     continue
                 following = body[position + 1 : position + 24]
                 if token.text in DEFINERS and (name := _defined_name(token, following)):
-                    self.state.assign("doubt " + name, doubt, everywhere=True)
+                    if name not in LAYOUT:
+                        self.state.assign("doubt " + name, doubt, everywhere=True)
                 elif not reported and _may_print_a_display(token, following):
                     place = token.span if body is tokens else span
                     self.page.fault(InputError(f"cannot tell whether TeX prints this: {doubt}", place))

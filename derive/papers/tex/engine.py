@@ -33,6 +33,7 @@ class Engine(Branching):
         self.supplied: dict[str, Any] = {}  # our stand-ins, which a document may or may not have loaded
         self.standard: set[str] = set()  # what LaTeX and the loaded packages define
         self.prefixes: set[str] = set()
+        self.tables: set[str] = set()  # of names that only the document's own files define
         self.finished = False
         self._unknown_command = ""  # the one just met, of which the next group may be an argument
         self._stray_maths = False  # reported in this paragraph

@@ -47,6 +47,8 @@ TEXT_BOXES = _commands(
 MATHS_ONLY = _commands("le leq ge geq ne neq frac sum prod int sqrt mathbb mathcal cdot approx")
 PRINTED_AS = {"~": " ", "\\ ": " ", "\\,": " ", "\\\\": " ", r"\quad": " ", r"\ldots": "…", r"\dots": "…"}
 
+# Classes redefine these for a title or a bookmark. They print no symbol, so that casts no doubt on a formula.
+LAYOUT = _commands("\\ , ; ! par label ref eqref cite footnote nonumber notag protect quad qquad")
 INPUTS = _commands("input include subfile import subimport inputfrom subinputfrom includefrom")
 # Whether each is followed by the command that it defines, or by a name without a backslash.
 DEFINERS = {
@@ -69,11 +71,18 @@ SYSTEM_FILES = frozenset(
     colordvi rotate texdraw diagxy xstring listofitems size10.clo size11.clo size12.clo bk10.clo bk11.clo
     bk12.clo leqno.clo fleqn.clo ix-utf8enc.dfu t1enc.def""".split()
 )
+# An earlier run of LaTeX writes these, so a source that comes without them has lost nothing.
+GENERATED_FILES = (".aux", ".toc", ".lof", ".lot", ".ind", ".bbl", ".gls", ".nls", ".out")
+# Names such as `\color@red` are also defined by code that is not read.
+SHARED_TABLES = frozenset(
+    "beamer caption color cref fnum ftype math mode symbol theorem toclevel tikz".split()
+)
 # A copy of one of these beside a document is not read: it sets no formula, and needs LaTeX's internals.
 LAYOUT_PACKAGES = frozenset(
     """natbib fancyhdr algorithm algorithmic algorithm2e algorithmicx algpseudocode url hyperref geometry
     caption subcaption subfig subfigure booktabs enumitem titlesec microtype lineno eso-pic times cite
-    wrapfig multirow setspace float xcolor color graphicx lastpage forloop fullpage breakurl""".split()
+    wrapfig multirow setspace float xcolor color graphicx lastpage forloop fullpage breakurl
+    article report book amsart amsbook amsproc memoir scrartcl scrreprt scrbook beamer""".split()
 )
 # What derive carries out itself, so that a copy beside a document is not read either.
 SUPPLIED_PACKAGES = frozenset(

@@ -76,7 +76,8 @@ def _same_character(tex: Engine, token: TexToken) -> bool:
 
 def _is_defined(tex: Engine, name: str, token: TexToken) -> bool:
     tex.meaning(t.command(name, token.span))
-    if "@" in name and tex.values.get(name) is None and "undefined" not in name.lower():
+    is_foreign = "@" in name and name[1:].partition("@")[0] not in tex.tables
+    if is_foreign and tex.values.get(name) is None and "undefined" not in name.lower():
         tex.doubts.append(unknown(f"whether `{name}` is defined", token.span))
     return tex.is_defined(name)
 

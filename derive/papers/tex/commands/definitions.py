@@ -189,7 +189,7 @@ def _aftergroup(tex: Engine, token: TexToken) -> None:
         tex.state.groups[-1].after.append(following)
 
 
-@COMMANDS("relax protect ignorespaces unskip leavevmode noindent immediate numexpr endcsname")
+@COMMANDS("relax protect ignorespaces unskip leavevmode noindent immediate numexpr endcsname maketitle")
 def _nothing(tex: Engine, token: TexToken) -> None:
     pass
 

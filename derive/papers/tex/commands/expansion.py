@@ -102,6 +102,19 @@ def _string(tex: Engine, token: TexToken) -> list[TexToken]:
     return t.characters(following.text if following else "", token.span)
 
 
+@COMMANDS("jobname", "expandable")
+def _jobname(tex: Engine, token: TexToken) -> list[TexToken]:
+    return t.characters(tex.files[0].stem, token.span)
+
+
+@COMMANDS("char")
+def _char(tex: Engine, token: TexToken) -> None:
+    if tex.page.formula:
+        tex.print(token)
+    else:
+        quantities.integer(tex)
+
+
 @COMMANDS("meaning", "expandable")
 def _meaning(tex: Engine, token: TexToken) -> list[TexToken]:
     following = tex.take()

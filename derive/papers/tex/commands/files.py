@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
@@ -22,6 +23,8 @@ MAX_INPUT_FILES = 2_000
 MAX_INPUT_BYTES = 10_000_000
 
 _OWN_KINDS = (".tex", ".sty", ".cls", ".clo", ".def", ".bbl", ".tikz", ".pgf", ".pdf_tex")
+# The `pseudo` of `\def\csname pseudo@#1\endcsname`.
+_TABLE = re.compile(rb"def(?:\\csname |\{)([a-z]{4,})@#")
 
 
 def lines_of(path: Path, unsaved: Mapping[Path, str], wanted_at: Span = NOWHERE) -> list[bytes]:
@@ -55,6 +58,7 @@ def open_file(tex: Engine, path: Path, span: Span = NOWHERE) -> Input:
         limits = f"{MAX_INPUT_FILES:,} files and {MAX_INPUT_BYTES:,} bytes"
         raise InputError(f"a document may input at most {limits}; the rest is not checked", span)
     tex.budget += WORK_PER_BYTE * size
+    tex.tables |= {name.decode() for name in _TABLE.findall(b"\n".join(lines))} - standard.SHARED_TABLES
     source = Input(str(path), lines, tex.values)
     source.is_package = tex.input.is_package
     tex.open_input(source)
@@ -114,7 +118,10 @@ def input_file(tex: Engine, name: str, span: Span, folder: Path | None = None) -
         if source := open_first(tex, _with_endings(name), span):
             source.on_end = leave
             return source
-        if name.removesuffix(".tex") not in standard.SYSTEM_FILES and not tex.input.is_package:
+        is_idle = name.removesuffix(".tex") in standard.SYSTEM_FILES or name.endswith(
+            standard.GENERATED_FILES
+        )
+        if not is_idle and not tex.input.is_package:
             tex.files.append(missing := candidates(tex, _with_endings(name))[0])
             raise InputError(f"cannot read {missing}: there is no such file", span)
     except InputError as error:
