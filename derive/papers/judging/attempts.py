@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
+from derive.checking.domains import given
 from derive.checking.engines import Engines
 from derive.checking.steps.deciding import conclude
 from derive.checking.steps.step_report import StepReport
 from derive.checking.workers.process import Clock
 from derive.language.latex.context import Version
 from derive.models.finder import find_model, is_refutable
-from derive.papers.judging.conditions import given, has_a_model
+from derive.papers.judging.conditions import has_a_model
 from derive.prover.finiteness import needs_model
 from derive.prover.statements import Attempt, prove_statement
 from derive.terms.build import FALSE

@@ -1,130 +1,37 @@
-"""The plain conditions that a text may leave unsaid: a domain, a sign, a non-empty range, independence."""
+"""The plain conditions that a text may leave unsaid: a sign, a non-empty range, independence."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import replace
 from functools import cache
 
-from derive.kernel.meaning import defined, holds, over_parts, total
+from derive.checking.domains import divisors, given, unsaid
+from derive.kernel.meaning import over_parts, total
 from derive.kernel.oracles.polynomials import normalize
 from derive.models.finder import find_model
-from derive.prover.engine.shapes import is_comparison, margin, square_root
-from derive.prover.finiteness import finiteness, speaks_of_finiteness
+from derive.prover.engine.shapes import is_comparison, margin
 from derive.terms.build import (
-    FALSE,
     ONE,
-    TRUE,
     ZERO,
     bind,
     conj,
-    conjuncts,
     eq,
     le,
     lt,
-    ne,
     neg,
     spine,
     unbind,
 )
 from derive.terms.sorts import REAL
-from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Hypothesis, Statement, Variable
+from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Statement, Variable
 from derive.terms.term import Term, apply, lam, num, op, subterms, var
 
 _MODEL_STEPS = 12_000
 _OUTCOME = var("outcome!condition", OUTCOME)
 
 
-def given(statement: Statement, conditions: Collection[Term]) -> Statement:
-    return replace(statement, hypotheses=(*statement.hypotheses, *map(Hypothesis, conditions)))
-
-
 def has_a_model(statement: Statement) -> bool:
     return find_model(statement, _MODEL_STEPS) is not None
-
-
-# Domains
-
-
-def domain_of(statement: Statement) -> list[Term]:
-    """Where the claim has a value. That its means exist is left to the prover, which reports it."""
-    claim = statement.claim
-    left_out = ("integrable", "bounded_above") if speaks_of_finiteness(claim) else ("integrable",)
-    known = {claim, *_plain_parts(finiteness(claim), statement)}
-    parts = _unsaid(defined(claim), statement)
-    return [p for p in parts if p not in known and not any(term.op in left_out for term in subterms(p))]
-
-
-def _unsaid(formula: Term, statement: Statement) -> list[Term]:
-    said = {part for each in statement.hypotheses for part in conjuncts(holds(each.formula))}
-    names = {AMBIENT_LAW, *(variable.term for variable in statement.variables)}
-    parts = dict.fromkeys(_plain_parts(formula, statement))
-    return [part for part in parts if part not in said and part.free and part.free <= names]
-
-
-def _plain_parts(formula: Term, statement: Statement) -> Iterator[Term]:
-    whole = frozenset(each.term for each in statement.variables if each.kind in ("int", "nat"))
-    return iter(_split(formula, whole))
-
-
-@cache
-def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
-    """Parts that together give the formula. None is evident, or has a quantifier that it does not need."""
-    match formula.op, formula.args:
-        case "and", parts:
-            return tuple(piece for part in parts for piece in _split(part, whole))
-        case "all" | "ae", (domain, fn):
-            member, body = unbind(fn, domain, *whole)
-            own = set(conjuncts(apply(domain, member))) if formula.op == "all" else set()
-            pieces = _split(body, whole.union(part.args[0] for part in own if part.op == "integer"))
-            plain = (_unguarded(piece, member) for piece in pieces if piece not in own)
-            return tuple(bind(formula.op, domain, member, p) if member in p.free else p for p in plain)
-        case "implies", (guard, body):
-            pieces = () if normalize(guard) is FALSE else _split(body, whole)
-            return tuple(p if normalize(guard) is TRUE else op("implies", guard, p) for p in pieces)
-        case "or", (sign, integer) if integer.op == "integer":  # a power
-            return () if _is_whole(integer.args[0], whole) else _split(sign, whole)
-        case "not", (equation,) if equation.op == "eq" and equation.args[1] is ZERO:
-            if (factors := _factors(equation.args[0])) is not None:
-                return _split(conj(*(ne(factor, ZERO) for factor in factors)), whole)
-    is_evident = (
-        normalize(formula) is TRUE
-        or (formula.op == "integer" and _is_whole(formula.args[0], whole))
-        or (formula.op == "le" and formula.args[0] is ZERO and _is_a_size(formula.args[1]))
-    )
-    return () if is_evident else (formula,)
-
-
-def _unguarded(formula: Term, member: Term) -> Term:
-    """Without a guard that only says which members are meant, if the rest does not speak of them."""
-    is_idle = formula.op == "implies" and member in formula.free and member not in formula.args[1].free
-    return formula.args[1] if is_idle else formula
-
-
-def _factors(value: Term) -> tuple[Term, ...] | None:
-    """The parts of which none may be 0 if the value is not to be: `a` and `b`, for `2*a*b^2`."""
-    if value.op == "pow" and value.args[1].op == "num" and value.args[1].data:
-        return value.args[:1]
-    return value.args if value.op in ("mul", "inv") else () if value.op in ("exp", "factorial") else None
-
-
-def _is_whole(term: Term, whole: frozenset[Term]) -> bool:
-    if term.op in ("add", "mul"):
-        return all(_is_whole(arg, whole) for arg in term.args)
-    return term in whole or term.op == "floor" or (term.op == "num" and term.data.denominator == 1)
-
-
-def _is_a_size(term: Term) -> bool:
-    if term.op in ("sum", "E"):
-        return _is_a_size(unbind(term.args[1], term)[1])
-    if term.op in ("add", "mul") and all(map(_is_a_size, term.args)):
-        return True
-    if term.op == "num":
-        return bool(term.data >= 0)
-    return term.op in ("abs", "sqrt", "exp") or square_root(normalize(term)) is not None
-
-
-# Signs and independence
 
 
 def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
@@ -146,7 +53,7 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     found = [sign for variable in dict.fromkeys([*plain, *written]) for sign in _signs(variable, statement)]
     undeclared = {variable.term for variable in numbers}
     impossible = {lt(variable.term, ONE) for variable in plain if variable.kind != "real"}
-    bounds = [each for each in _unsaid(_wherever(claim, _usual_bounds), statement) if each not in impossible]
+    bounds = [each for each in unsaid(_wherever(claim, _usual_bounds), statement) if each not in impossible]
     found += [each for each in bounds if not undeclared.isdisjoint(each.free) and not _restates(each, claim)]
     found += _independence([each for each in numbers if each.random and each.term in claim.free], claim)
     found = [sign for sign in dict.fromkeys(found) if sign is not claim]
@@ -180,7 +87,9 @@ def _usual_bounds(term: Term) -> Iterator[Term]:
         case "pow", (base, exponent) if exponent.op != "num" and base.op == "add":
             yield lt(ZERO, total(base))
         case "inv", (divisor,):
-            yield from (lt(ZERO, total(part)) for part in _factors(divisor) or [divisor] if part.op == "add")
+            yield from (
+                lt(ZERO, total(part)) for part in divisors(divisor) or [divisor] if part.op == "add"
+            )
         case "add", (one, other) if one is ONE:
             value = normalize(neg(total(other)))
             yield from [lt(value, ONE)] if spine(value)[0].op == "var" else []
@@ -206,7 +115,7 @@ def _signs(variable: Variable, statement: Statement) -> list[Term]:
     if len(variable.domains) + variable.random <= 1 and (not values or any(each.loose for each in values)):
         return [_positive(variable)]
     signs = _wherever(statement.claim, lambda term: [lt(ZERO, total(term))] if is_a_value(term) else [])
-    return _unsaid(signs, statement)
+    return unsaid(signs, statement)
 
 
 def _positive(variable: Variable) -> Term:

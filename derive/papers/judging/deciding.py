@@ -9,6 +9,7 @@ from functools import partial
 from itertools import takewhile
 from typing import Any
 
+from derive.checking.domains import domain_of, given
 from derive.checking.engines import Engines
 from derive.checking.steps.examining import repair
 from derive.checking.steps.step_report import StepReport
@@ -27,7 +28,7 @@ from derive.papers.judging.attempts import (
     Attempts,
     Case,
 )
-from derive.papers.judging.conditions import domain_of, given, has_a_model, signs_of
+from derive.papers.judging.conditions import has_a_model, signs_of
 from derive.papers.judging.mending import Mending, in_words
 from derive.papers.judging.questions import Answer, Question
 from derive.report import Counterexample, Diagnostic, Edit, Sampling

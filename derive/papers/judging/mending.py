@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+from derive.checking.domains import domain_of
 from derive.language.elaboration.elaborate import step_statement
 from derive.language.formulas import Comparison
 from derive.language.printing import plain
@@ -19,7 +20,6 @@ from derive.papers.judging.attempts import (
     Attempts,
     Case,
 )
-from derive.papers.judging.conditions import domain_of
 from derive.papers.judging.edits import Change, changes_of
 from derive.source import InputError
 

@@ -1,0 +1,106 @@
+"""The conditions under which a claim has a value, which authors often leave unsaid."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
+
+from derive.kernel.meaning import defined, holds
+from derive.kernel.oracles.polynomials import normalize
+from derive.prover.engine.shapes import square_root
+from derive.prover.finiteness import finiteness, speaks_of_finiteness
+from derive.terms.build import (
+    FALSE,
+    TRUE,
+    ZERO,
+    bind,
+    conj,
+    conjuncts,
+    ne,
+    unbind,
+)
+from derive.terms.statement import AMBIENT_LAW, Hypothesis, Statement
+from derive.terms.term import Term, apply, op, subterms
+
+
+def given(statement: Statement, conditions: Collection[Term]) -> Statement:
+    return replace(statement, hypotheses=(*statement.hypotheses, *map(Hypothesis, conditions)))
+
+
+def domain_of(statement: Statement) -> list[Term]:
+    """Where the claim has a value. That its means exist is left to the prover, which reports it."""
+    claim = statement.claim
+    left_out = ("integrable", "bounded_above") if speaks_of_finiteness(claim) else ("integrable",)
+    known = {claim, *_plain_parts(finiteness(claim), statement)}
+    parts = unsaid(defined(claim), statement)
+    return [p for p in parts if p not in known and not any(term.op in left_out for term in subterms(p))]
+
+
+def unsaid(formula: Term, statement: Statement) -> list[Term]:
+    said = {part for each in statement.hypotheses for part in conjuncts(holds(each.formula))}
+    names = {AMBIENT_LAW, *(variable.term for variable in statement.variables)}
+    parts = dict.fromkeys(_plain_parts(formula, statement))
+    return [part for part in parts if part not in said and part.free and part.free <= names]
+
+
+def _plain_parts(formula: Term, statement: Statement) -> Iterator[Term]:
+    whole = frozenset(each.term for each in statement.variables if each.kind in ("int", "nat"))
+    return iter(_split(formula, whole))
+
+
+@cache
+def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
+    """Parts that together give the formula. None is evident, or has a quantifier that it does not need."""
+    match formula.op, formula.args:
+        case "and", parts:
+            return tuple(piece for part in parts for piece in _split(part, whole))
+        case "all" | "ae", (domain, fn):
+            member, body = unbind(fn, domain, *whole)
+            own = set(conjuncts(apply(domain, member))) if formula.op == "all" else set()
+            pieces = _split(body, whole.union(part.args[0] for part in own if part.op == "integer"))
+            plain = (_unguarded(piece, member) for piece in pieces if piece not in own)
+            return tuple(bind(formula.op, domain, member, p) if member in p.free else p for p in plain)
+        case "implies", (guard, body):
+            pieces = () if normalize(guard) is FALSE else _split(body, whole)
+            return tuple(p if normalize(guard) is TRUE else op("implies", guard, p) for p in pieces)
+        case "or", (sign, integer) if integer.op == "integer":  # a power
+            return () if _is_whole(integer.args[0], whole) else _split(sign, whole)
+        case "not", (equation,) if equation.op == "eq" and equation.args[1] is ZERO:
+            if (factors := divisors(equation.args[0])) is not None:
+                return _split(conj(*(ne(factor, ZERO) for factor in factors)), whole)
+    is_evident = (
+        normalize(formula) is TRUE
+        or (formula.op == "integer" and _is_whole(formula.args[0], whole))
+        or (formula.op == "le" and formula.args[0] is ZERO and _is_a_size(formula.args[1]))
+    )
+    return () if is_evident else (formula,)
+
+
+def _unguarded(formula: Term, member: Term) -> Term:
+    """Without a guard that only says which members are meant, if the rest does not speak of them."""
+    is_idle = formula.op == "implies" and member in formula.free and member not in formula.args[1].free
+    return formula.args[1] if is_idle else formula
+
+
+def divisors(value: Term) -> tuple[Term, ...] | None:
+    """The parts of which none may be 0 if the value is not to be: `a` and `b`, for `2*a*b^2`."""
+    if value.op == "pow" and value.args[1].op == "num" and value.args[1].data:
+        return value.args[:1]
+    return value.args if value.op in ("mul", "inv") else () if value.op in ("exp", "factorial") else None
+
+
+def _is_whole(term: Term, whole: frozenset[Term]) -> bool:
+    if term.op in ("add", "mul"):
+        return all(_is_whole(arg, whole) for arg in term.args)
+    return term in whole or term.op == "floor" or (term.op == "num" and term.data.denominator == 1)
+
+
+def _is_a_size(term: Term) -> bool:
+    if term.op in ("sum", "E"):
+        return _is_a_size(unbind(term.args[1], term)[1])
+    if term.op in ("add", "mul") and all(map(_is_a_size, term.args)):
+        return True
+    if term.op == "num":
+        return bool(term.data >= 0)
+    return term.op in ("abs", "sqrt", "exp") or square_root(normalize(term)) is not None
