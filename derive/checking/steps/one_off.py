@@ -32,7 +32,7 @@ from derive.terms.statement import AMBIENT_LAW, Statement
 from derive.terms.term import subterms
 
 if TYPE_CHECKING:
-    from derive.language.latex.context import Reading, Version
+    from derive.language.latex.context import Reading
 
 
 class ReadStep(NamedTuple):
@@ -127,13 +127,10 @@ class StepChecker:
                 (place, read, reading, job), outcome = answer
                 report = self._linked(_without_the_prover(job, outcome))
                 if reading:
-                    report = weigh_reading(reading, report, self._decide_version)
+                    report = weigh_reading(reading, report, self.library.notions, self.decide)
                 report.seconds += read.seconds
                 report.diagnostics += read.diagnostics
                 finished[place] = replace(report, id=read.id, claim=read.claim, given=read.given)
-
-    def _decide_version(self, version: Version) -> StepReport:
-        return self.decide(step_statement(*version, self.library.notions))
 
     def check_line(self, statement: Statement, span: Span) -> LineReport:
         return self.decide(statement).as_line(span)
@@ -170,7 +167,7 @@ class StepChecker:
         arguments = statement, statement.claim.args[0], free[name], self._options.counterexamples
         report = self._linked(run(self._job("derive.checking.steps.minimising:find_minimum", *arguments)))
         if reading:
-            report = weigh_reading(replace(reading, narrow=None), report, self._decide_version)
+            report = weigh_reading(replace(reading, narrow=None, unlimited=()), report, notions, self.decide)
         return replace(report, over=name.name)
 
     def fitting(self, step: Step) -> list[str]:

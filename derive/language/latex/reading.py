@@ -13,13 +13,14 @@ from derive.language.latex.guesses import Guess
 from derive.language.latex.links import Link
 from derive.language.latex.sorts.doubts import guesses_about
 from derive.language.latex.sorts.inferred import infer_declarations, naturals
-from derive.language.latex.sorts.symbols import Sorts
+from derive.language.latex.sorts.symbols import Entry, Sorts
 from derive.language.printing import plain
 from derive.language.proofs import Declaration
 from derive.language.walk import descendants
 from derive.source import InputError
 
 _COUNTING = (Name("sum"), Name("prod"))
+_POSITIVE = frozenset({"epsilon", "delta", "eta", "lambda", "sigma"})
 _FIRST = (Number("0"), Number("1"), Number("2"))
 
 
@@ -46,6 +47,8 @@ class Reading:
     gaps: tuple[str, ...] = ()  # doubts about a counterexample that only makes something undefined
     inferred: tuple[str, ...] = ()
     excuses: tuple[str, ...] = ()  # doubts that rule out any alarm
+    unlimited: tuple[str, ...] = ()  # the undeclared names that no hypothesis gives a range
+    positive: tuple[str, ...] = ()  # those of them whose letter is usually a positive number
 
 
 def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
@@ -69,6 +72,7 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
     own = [*claim.guesses, *guesses_about(assumed, claim.formula, scope, sorts)]
     inherited = [guess for link in givens for guess in link.guesses]
     conditions = _texts(own, "choice", "condition") + _texts(inherited, "choice", "condition", "restriction")
+    unlimited = _unlimited(assumed, claim.formula, scope)
     return Reading(
         general,
         None if narrow == general else narrow,
@@ -78,7 +82,20 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
         _texts(own, "gap"),
         tuple(_described(declaration) for declaration in found.general),
         _texts(own, "restriction", "excuse"),
+        tuple(unlimited),
+        tuple(name for name, entry in unlimited.items() if _is_usually_positive(entry)),
     )
+
+
+def _unlimited(givens: Sequence[Formula], claim: Formula, scope: Scope) -> dict[str, Entry]:
+    """A hypothesis `X \\sim N(0, \\sigma^2)` leaves the sign of `\\sigma` open."""
+    limited = free_names(given for given in givens if getattr(given, "function", None) != Name("normal"))
+    names = (name for name in free_names([claim]) if name not in limited)
+    return {name: entry for name in names if (entry := scope.entry(Name(name)))}
+
+
+def _is_usually_positive(entry: Entry) -> bool:
+    return entry.shape == "number" and not entry.domains and entry.symbol.look.stem in _POSITIVE
 
 
 def _open_ranges(claim: Formula, scope: Scope) -> list[Comparison]:

@@ -87,9 +87,7 @@ def _usual_bounds(term: Term) -> Iterator[Term]:
         case "pow", (base, exponent) if exponent.op != "num" and base.op == "add":
             yield lt(ZERO, total(base))
         case "inv", (divisor,):
-            yield from (
-                lt(ZERO, total(part)) for part in divisors(divisor) or [divisor] if part.op == "add"
-            )
+            yield from (lt(ZERO, total(part)) for part in divisors(divisor) or [divisor] if part.op == "add")
         case "add", (one, other) if one is ONE:
             value = normalize(neg(total(other)))
             yield from [lt(value, ONE)] if spine(value)[0].op == "var" else []

@@ -21,6 +21,7 @@ from derive.limits import MAX_FORMULA_DEPTH
 from derive.source import InputError
 
 _UNKNOWN_OPERATORS = frozenset({r"\dots", r"\otimes", r"\odot", r"\circ", r"\bullet", r"\oplus", r"\bmod"})
+_ARROWS = frozenset("abcuvw")
 
 
 class Arithmetic(Reader, ABC):
@@ -112,17 +113,23 @@ class Arithmetic(Reader, ABC):
             if sign.font in ("ast", "star") and self.scope.names:
                 self.assume(f"`\\{sign.font}` is a product", sign.span)
             join = r"\times" if join and (sign.font == "cross" or join == "*") else join
-            sign = self.peek()
+            is_a_cross, sign = sign.font == "cross", self.peek()
             negated = bool(join) and self.accept("-")
             previous = self.tokens[self.position - 1]
             factor = self.factor()
             if not join and isinstance(factor.formula, Number) and previous.kind == "letter" and not sign.gap:
                 if isinstance(factors[-1].formula, Name):
                     self.choose("this digit is a factor", "a subscript", sign.span, r"write `_` or `\cdot`")
+            if is_a_cross and all(map(self._may_be_an_arrow, (factors[-1].formula, factor.formula))):
+                self.assume(r"`\times` is no cross product", sign.span)
             formula = Unary("-", factor.formula, span=self.since(sign)) if negated else factor.formula
             factors.append(Factor(formula, join, factor.transposed, start))
             self.check_length(len(factors))
         return factors
+
+    def _may_be_an_arrow(self, formula: Formula) -> bool:
+        entry = self.scope.entry(formula)
+        return isinstance(formula, Name) and entry is not None and entry.symbol.look.stem in _ARROWS
 
     def _unknown_product(self, mark: tuple[Tokens, int], factors: list[Factor]) -> Formula:
         """`a_1 a_2 \\cdots a_n`, or a term with an operator such as `\\otimes`."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
 from derive.language.binding import free_names
 from derive.language.formulas import Call, Formula, Group, Index, Name, Number
@@ -16,6 +17,8 @@ from derive.language.walk import descendants
 
 _OPERATORS = frozenset("D M P Q T".split())
 _OPERANDS = frozenset("f g phi psi xi zeta".split())
+_DIFFERENTIALS = frozenset({"d", "Delta", "delta"})
+_VARIABLES = frozenset("f g r s t u v w x y z F P W X Y theta phi mu".split())
 _GROWTH = frozenset("o omega Omega Theta negl".split())
 _DRAWS = {word for word in LAWS if len(word) > 1} - {"Exp", "Rad"} | {"Lap", "Laplace", "Beta", "Gumbel"}
 # The text of unknown notation: an order of growth under a macro's name, or dots that do not show their end.
@@ -35,6 +38,21 @@ def _before_a_function(step: Step) -> Iterator[Guess]:
             or (step.stem(left) == "O" and isinstance(right, Group))
         ):
             yield Guess("condition", f"`{step.stem(left)}` is a number, not an operator")
+
+
+def _differentials(step: Step) -> Iterator[Guess]:
+    """In `d(uv) = u\\,dv + v\\,du` the letter only ever stands before what it may act on."""
+    for name in sorted(_DIFFERENTIALS & step.entries.keys()) if step.is_an_equation else ():
+        operands = {
+            id(left): base_of(right)
+            for product in step.products
+            for left, right in pairwise(product)
+            if left == Name(name)
+        }
+        acts = all(isinstance(part, Group) or step.stem(part) in _VARIABLES for part in operands.values())
+        is_whole = step.sorts.has("whole", step.entries[name].symbol)
+        if acts and 1 < len(operands) == step.counts[name] and not is_whole:
+            yield Guess("condition", f"`{name}` is a number, not a differential or a difference")
 
 
 def _of_no_one_value(step: Step) -> Iterator[Guess]:
@@ -76,4 +94,4 @@ def _is_vague_at(entry: Entry, value: Formula) -> bool:
     return stem not in _GROWTH or set(free_names(arguments)) <= {"n", "N", "T", "log", "sqrt"}
 
 
-RULES = (_before_a_function, _of_no_one_value)
+RULES = (_before_a_function, _differentials, _of_no_one_value)

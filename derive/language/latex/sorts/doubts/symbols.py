@@ -19,7 +19,12 @@ _ANY_FUNCTION = frozenset({"f", "g", "h", "l", "ell"})
 _MERE_MARKS = frozenset({"hat", "tilde", "star", "check", "breve"})
 _SIMILAR = {"ell": "l", "eps": "epsilon"}
 # By letter and number of indices.
-_CUSTOMARY = {("delta", 2): "Kronecker's delta", ("H", 1): "a harmonic number"}
+_CUSTOMARY = {
+    ("delta", 2): "Kronecker's delta",
+    ("H", 1): "a harmonic number",
+    ("F", 1): "a Fibonacci number",
+}
+_STATISTICS = {"mu": "a mean", "sigma": "a standard deviation", "rho": "a correlation"}
 
 
 def _unknown(step: Step) -> Iterator[Guess]:
@@ -60,8 +65,22 @@ def _customary(step: Step) -> Iterator[Guess]:
         if meaning and entry.shape == "number" and not any(mentions(given, name) for given in step.givens):
             yield Guess("excuse", f"`{name}` may be {meaning}")
     for power in step.powers:
-        if isinstance(power.left, Index) and step.stem(power.left) == "C":
+        entry = step.number(power.left)
+        if entry and step.stem(power.left) == "C" and (entry.suffix or isinstance(power.left, Index)):
             yield Guess("excuse", "`C` with two scripts may be a binomial coefficient")
+
+
+def _statistics(step: Step) -> Iterator[Guess]:
+    """Beside a mean, `\\mu` and `\\sigma` go without saying, and so does `q` beside the `p` of a law."""
+    unsaid = step.entries.keys() - set(free_names(step.givens))
+    has_chance = bool(step.means) or any(called(call) in ("P", "Cov") for call in step.calls)
+    for name in sorted(unsaid) if has_chance else ():
+        entry = step.number(Name(name))
+        if entry and step.sorts.chance(entry.symbol) != "random":
+            if meaning := _STATISTICS.get(entry.symbol.look.stem):
+                yield Guess("doubt", f"`{name}` may stand for {meaning}")
+            elif name == "q" and "p" in step.entries.keys() - unsaid:
+                yield Guess("doubt", "`q` may stand for `1 - p`")
 
 
 def _related(step: Step) -> Iterator[Guess]:
@@ -91,4 +110,4 @@ def _related(step: Step) -> Iterator[Guess]:
             yield Guess("doubt", f"the symbols written with `{stem}` are read as unrelated")
 
 
-RULES = (_unknown, _customary, _related)
+RULES = (_unknown, _customary, _statistics, _related)
