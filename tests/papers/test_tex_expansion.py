@@ -48,6 +48,7 @@ def test_generated_documents_print_what_pdflatex_prints(seed):
 @pytest.mark.parametrize(
     ("text", "displays"),
     [
+        (r"\[\expandafter\ifx\csname new\endcsname\relax1\else2\fi\]", ["1"]),
         (r"\expandafter\ifx\csname new\endcsname\relax\[1\]\else\[2\]\fi", ["1"]),
         (r"\def\a{1}\edef\b{\a\noexpand\a}\def\a{2}\[\b\]", ["12"]),
         (r"\def\a{1}\begingroup\def\a{2}\[\a\]\endgroup\[\a\]{\global\let\a=b}\[\a\]", ["2", "1", "b"]),
@@ -109,6 +110,7 @@ def test_macros_and_displays(printed, text, displays):
         (r"\IfFileExists{other.sty}{\def\a{1}}{\def\a{2}}\[\a\]", "what a macro means"),
         (r"\def\a{1}\strange{\def\a{2}}\[\a\]", "what a macro means"),
         (r"\def\a{1}\pgfmathsetmacro\a{2}\[\a\]", "what a macro means"),
+        (r"\csname half\endcsname\[\half x\]", "what a macro means"),
         (r"\setbox0=\vbox{\[1\]}", "whether TeX prints"),
         (r"\begin{strange} x^2 \ge x \end{strange}", "`strange` may open"),
         (r"\beq x \ge 1 \eeq", "may open one"),

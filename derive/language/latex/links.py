@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import Literal
 
 from derive.language.binding import binds, ungrouped
@@ -13,13 +14,13 @@ from derive.language.latex.grammar.reader import Declares, Inexact, Unread
 from derive.language.latex.guesses import Guess
 from derive.language.latex.naming.names import not_a_family
 from derive.language.latex.operators.ranges import conjuncts
-from derive.language.latex.tokens import DEFINING, INEXACT, Tokens, find, span_of, spelled
+from derive.language.latex.tokens import DEFINING, INEXACT, Token, Tokens, find, span_of, spelled
 from derive.language.latex.typography.layout import Statement, statements
 from derive.language.latex.typography.macros import expand
 from derive.language.latex.typography.notes import Note
 from derive.language.latex.typography.patterns import Notions
 from derive.language.latex.typography.spelling import normalize
-from derive.language.latex.typography.vocabulary import PHRASES
+from derive.language.latex.typography.vocabulary import PHRASES, SET_FONTS
 from derive.language.walk import depth, descendants
 from derive.limits import MAX_FORMULA_DEPTH
 from derive.source import InputError, Span
@@ -73,11 +74,24 @@ def read_statement(reader: Logic, statement: Statement) -> Formula:
         reader.assume("`log` is the natural logarithm, like `ln`", span, "write one of them, or give a base")
     if "" in reader.norms and len(reader.norms) > 1 and reader.scope.names:
         reader.assume("the norm without a subscript is the Euclidean one", span)
+    for sign in _written_in_two_ways(statement.tokens) if reader.scope.names else ():
+        reader.assume(f"`{sign}` means the same in each of its fonts", span)
     if len(reader.identities) > 1:
         reader.assume("the identity matrices have one size", span)
     if any(token.font in _DEDUCING for token in statement.tokens) and not reader.lenient:
         reader.doubt("what it deduces from may be meant as a hypothesis")
     return formula
+
+
+def _written_in_two_ways(tokens: Tokens) -> list[str]:
+    """`f^*` beside `f^\\star`, and `\\mathbb{P}(X \\in A)` beside `P(A)`."""
+    fonts: dict[str, set[str]] = {"*": set(), "P": set(), "E": set()}
+    for token, following in pairwise([*tokens, Token("")]):
+        if token.symbol == "*":
+            fonts["*"].add("star" * (token.font == "star"))
+        elif token.text in fonts and following.symbol in ("(", "[") and token.font not in SET_FONTS:
+            fonts[token.text].add(token.font)
+    return [sign for sign, found in fonts.items() if len(found) > 1]
 
 
 def failed(error: InputError, span: Span, chain: int = 0) -> Link:

@@ -156,6 +156,13 @@ class Engine(Branching):
     def _command(self, token: TexToken) -> None:
         meaning = self.values.get(token.text)
         if isinstance(meaning, Primitive):
+            if (
+                self.page.formula
+                and self.values.get("never defined " + token.text)
+                and self.is_relax(token.text)
+            ):
+                # A package that is not read may define it, so it must not pass for nothing.
+                self.doubts.append(unknown(f"`{token.text}`", token.span))
             if meaning.kind == "command":
                 meaning.run(self, token._replace(text=meaning.name))
         elif isinstance(meaning, TexToken):

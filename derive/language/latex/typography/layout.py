@@ -122,12 +122,13 @@ def _rows(tokens: Tokens) -> list[list[Token]]:
 def _note(token: Token, labels: set[str]) -> Note:
     """`(d)` on `=` is the label after `(c)`, or says that the laws are equal."""
     letter = "".join(plain_words(token.text))
-    if (
-        token.font in ("=", r"\sim")
-        and letter.lower() in ("d", "l", "p")
-        and chr(ord(letter) - 1) not in labels
-    ):
-        readings = f"`({letter})` is a label", "the relation holds in law or in probability only"
+    in_law = token.font in ("=", r"\sim") and letter.lower() in ("d", "l", "p")
+    is_bare = token.font in RELATIONS and letter in ("c", "d", "p") and "(" not in token.text
+    if (in_law or is_bare) and chr(ord(letter) - 1) not in labels:
+        readings = (
+            f"`({letter})` is a label",
+            "the relation holds in a weaker sense, such as in law",
+        )
         return Note(token.span, error=ambiguous(*readings, token.span, "use another label"))
     return read_note(token.text, token.span, token.font)
 

@@ -22,14 +22,19 @@ _LABEL = re.compile(r"[(\[]\s*([a-z]|[ivx]+|[IVX]+|[A-Z]|([A-Z]\.?)?[\d.]+[a-z']
 _MARK = re.compile(r"(\\(d?dag(ger)?|sharp|diamond|bullet|triangle|(black)?square|[a-z]+suit)|[*(),\s])*")
 _RELATION = re.compile(r"[<>=]|\\(?:in|notin|sim|perp|to|approx|subset(eq)?|succeq|preceq|ll|gg)\b")
 _CITING = re.compile(r"\W*(by|since|because|using|from|due to|via|see|cf|as|use)\b", re.IGNORECASE)
+_GOING_ON = re.compile(r"\W*(and|then|which|with|applied|together|followed)\b", re.IGNORECASE)
+_SHORT_TAG = re.compile(r"[\w*']{1,2}|[ivx]+|(?![a-z]+$)[\w.*']{3}|[A-Z\d.-]+")
+# On a relation, these say that it holds in law, in an order of laws or in norm.
+_ON_A_RELATION = re.compile(r"\(?(law|dist\w*|norm|st|i?cx|lr)\)?")
 # The relation then is another one than the page shows.
 _CHANGING = _any_word(
     r"""w_?h_?p w_p wp with_(\w+_){0,2}prob\w* in_(law|distribution|probability|expectation|mean|the_limit)
     on_average up_to approx\w* roughly asymptotically mod modulo i_o a_e infinitely eventually
     almost_every\w* false wrong incorrect fails? cannot contradiction impossible (does|is|need|do)_not
-    weakly to_first_order not_(true|always|in_general|valid) ignor\w+ neglect\w* omit\w* heuristic\w*
-    informal\w* sig_fig\w* (first|second|leading|higher|lower)_order_terms?
-    (same|equal)_(law|distribution)s? as_(laws|distributions)"""
+    weakly to_\w+_order as_\w+_(grows|increases|tends|goes|gets|becomes) not_(true|always|in_general|valid)
+    ignor\w+ neglect\w* omit\w* heuristic\w* informal\w* sig_fig\w*
+    (first|second|leading|higher|lower)_order_terms? (same|equal)_(law|distribution)s?
+    as_(laws|distributions)"""
 )
 _RESTRICTING = _any_word(
     r"""if for when whenever where provided unless assuming suppose except only on given under sense case
@@ -102,6 +107,16 @@ def _only_names(text: str) -> bool:
     return not unknown or (bool(_REASONS.search(words)) and all(word[0].isupper() for word in unknown))
 
 
+def _gives_reasons(text: str) -> bool:
+    """A reason ends at a comma, and words after `in` say in what sense a relation holds."""
+    first, *later = re.split(r"(?<!\\)[,;]", _REFERENCE.sub("", text))
+    words = plain_words(re.sub(r"\\(times|cdot|ast|circ|bullet)\b", "", first))
+    is_a_name = bool(words) and words[0].lower() != "in" and _only_names(first)
+    return bool(_CITING.match(_shown(first)) or is_a_name) and all(
+        _CITING.match(_shown(part)) or _GOING_ON.match(_shown(part)) or _only_names(part) for part in later
+    )
+
+
 def read_note(text: str, span: Span, place: str = "") -> Note:
     """`place` is the command that holds the words, or the relation that they stand on."""
     cites = tuple(label.strip() for found in _REFERENCE.findall(text) for label in found.split(","))
@@ -113,7 +128,7 @@ def read_note(text: str, span: Span, place: str = "") -> Note:
     )
     leads = place not in ("", "tag", "footnote", "brace")
     supposed = Guess("doubt", f"`{shown}` may stand for a hypothesis")
-    is_short = re.fullmatch(r"[\w.*']{1,3}|[A-Z\d.-]+", shown) and not _CHANGING.search(words)
+    is_short = _SHORT_TAG.fullmatch(shown) and not (_CHANGING.search(words) or "mathbb" in text)
     if is_label(text) or (place == "tag" and is_short):
         return Note(span, cites, leads=leads)
     if place == "brace":
@@ -126,11 +141,12 @@ def read_note(text: str, span: Span, place: str = "") -> Note:
             Guess("restriction", "the words between the rows do not narrow what is said", refusal),
             leads=leads,
         )
-    if _CHANGING.search(words) or re.search(r"\\(to|rightarrow)\s*\+?(\\infty|0)", shown) or "?" in shown:
+    changes = _CHANGING.search(words) or (leads and _ON_A_RELATION.fullmatch(shown))
+    if changes or re.search(r"\\(to|rightarrow)\s*\+?(\\infty|0)", shown) or "?" in shown:
         return Note(span, cites, error=refusal)
     restricts = bool(_RESTRICTING.search(words) or _RELATION.search(shown))
-    if not restricts and (_CITING.match(shown) or (words and _only_names(text))):
-        is_a_rule = is_reason(text) and not _SUPPOSING.search(words)
+    if not restricts and _gives_reasons(text):
+        is_a_rule = is_reason(text) and not (_SUPPOSING.search(words) or re.search(r"\d", shown))
         return Note(span, cites, None if is_a_rule else supposed, leads=leads)
     unread = Guess("restriction", f"`{shown}` does not narrow what is said", refusal)
     covers_all = restricts and not is_reason(text)

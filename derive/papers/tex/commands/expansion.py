@@ -56,9 +56,9 @@ def _csname(tex: Engine, token: TexToken) -> list[TexToken]:
     name = name_up_to_endcsname(tex, token)
     if tex.values.get(name) is None and not tex.is_defined(name):
         tex.state.assign(name, tex.values[r"\relax"])
-        # A package that is not read may define it, so in a formula it must not pass for nothing.
-        if tex.values.get("in maths") or tex.doubt_since(mark):
-            tex.state.assign("doubt " + name, tex.doubt_since(mark) or unknown(f"`{name}`", token.span))
+        tex.state.assign("never defined " + name, True)
+        if doubt := tex.doubt_since(mark):
+            tex.state.assign("doubt " + name, doubt)
     return [t.command(name, token.span)]
 
 

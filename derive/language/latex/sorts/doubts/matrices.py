@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from derive.language.binding import free_names, ungrouped
 from derive.language.formulas import Binary, Call, Comparison, Formula, Group, Name
@@ -73,6 +73,19 @@ def _after_a_row(step: Step) -> Iterator[Guess]:
                     yield Guess("condition", f"`{name_of(factor)}` is a number, not a vector or a matrix")
 
 
+def _before_a_column(step: Step) -> Iterator[Guess]:
+    """In `u^\\top v x` the `v` is taken for the column, though it may be a number."""
+    dots = [call for call in step.calls if called(call) == "dot"]
+    measured = {call.arguments[0] for call in step.calls if called(call) in ("dot", "norm")}
+    for dot, following in (pair for product in step.products for pair in pairwise(product)):
+        if isinstance(dot, Call) and dot in dots and step.scope.shape(following) == "vector":
+            column = dot.arguments[1]
+            entry = step.scope.entry(column)
+            is_bare = dot.span.end_column == column.span.end_column
+            if entry and is_bare and column not in measured and not entry.symbol.look.font:
+                yield Guess("condition", f"`{name_of(column)}` is a vector, not a number")
+
+
 def _lies_in(inner: Span, outer: Span) -> bool:
     return (outer.line, outer.column) <= (inner.line, inner.column) < (outer.end_line, outer.end_column)
 
@@ -124,4 +137,14 @@ def _dimension(step: Step) -> Iterator[Guess]:
         yield Guess("doubt", f"`{name}` may be a dimension")
 
 
-RULES = (_commuting, _cancelling, _scaling, _after_a_row, _primes, _bars, _square, _dimension)
+RULES = (
+    _commuting,
+    _cancelling,
+    _scaling,
+    _after_a_row,
+    _before_a_column,
+    _primes,
+    _bars,
+    _square,
+    _dimension,
+)
