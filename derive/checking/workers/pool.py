@@ -42,6 +42,7 @@ class Job:
     arguments: tuple[Any, ...]
     seconds: float
     prover: bool = True
+    megabytes: int = 150  # terms are never freed, so a worker that has grown by more is replaced
 
 
 Stop = Callable[[], str]  # a text says why all jobs must end now

@@ -22,7 +22,6 @@ from derive.checking.options import WORKER_BYTES
 T = TypeVar("T")
 
 RECURSION_DEPTH = 10_000
-_MOST_GROWTH_BYTES = 150 * 1024**2
 _RETRY_SECONDS = 0.05  # a finaliser can swallow the interruption, so it is repeated
 
 
@@ -116,8 +115,7 @@ def serve(channel: int, lifeline: int, prover: int) -> NoReturn:
     _cap_memory()
     sys.setrecursionlimit(RECURSION_DEPTH)
     gc.set_threshold(200_000, 50, 100)  # terms live for good: collecting often only costs time
-    # Terms are never freed, so a worker that has grown is replaced.
-    worn = _peak_bytes() + _MOST_GROWTH_BYTES
+    at_first = _peak_bytes()
     parent = Connection(channel)
     with suppress(Exception):  # a fault here recurs in the job, which reports it
         import_module("derive.checking.engines" if prover else "derive.kernel.algebra")
@@ -139,7 +137,8 @@ def serve(channel: int, lifeline: int, prover: int) -> NoReturn:
             signal.signal(signal.SIGUSR1, clock.run_out)
             parent.send(("started", None))
             value = function(clock, engines, *job.arguments)
-            parent.send(("finished", (value, time.monotonic() - started, _peak_bytes() > worn)))
+            is_worn = _peak_bytes() - at_first > job.megabytes * 1024**2
+            parent.send(("finished", (value, time.monotonic() - started, is_worn)))
         except (EOFError, ConnectionError):
             os._exit(0)
         except Exception as error:

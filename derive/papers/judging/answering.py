@@ -16,6 +16,9 @@ from derive.language.defining import spellings_of
 from derive.papers.judging.questions import Answer, Question
 from derive.report import Diagnostic
 
+_DECIDE = "derive.papers.judging.deciding:decide"
+_MEGABYTES = 400  # links are many and short, and a new worker costs as much as two of them
+
 
 @cache
 def _version() -> str:
@@ -43,11 +46,8 @@ class Answering:
             if stored is None:
                 self._lemmas = self._lemmas or self._library.lemmas()
                 arguments = question, self._library.notions
-                self._workers.submit(
-                    key,
-                    Job("derive.papers.judging.deciding:decide", self._lemmas, arguments, seconds),
-                    urgency,
-                )
+                job = Job(_DECIDE, self._lemmas, arguments, seconds, megabytes=_MEGABYTES)
+                self._workers.submit(key, job, urgency)
         return key
 
     def is_ready(self, key: str) -> bool:
