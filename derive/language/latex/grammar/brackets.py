@@ -115,10 +115,6 @@ def _inner_product(reader: Reader, inner: Tokens, mark: tuple[Tokens, int]) -> F
 def _read_group(reader: Reader, inner: Tokens, start: int, read_atom: Callable[[], Formula]) -> Formula:
     """Braces do not print, so they are read only where the printed formula groups as they do."""
     opener, before = reader.tokens[start], reader.tokens[start - 1] if start else None
-    if len(sides := split(inner, {r"\choose"})) == 2:
-        return call("binomial", reader.value(sides[0]), reader.value(sides[1]))
-    if len(sides := split(inner, {r"\over"})) == 2:
-        return Binary("/", reader.value(sides[0]), reader.value(sides[1]))
     if _is_one_symbol(unbraced(inner)) and not (
         reader.at("^", "_") and find(unbraced(inner), {reader.peek().symbol})
     ):

@@ -128,6 +128,8 @@ class Relations(Arithmetic, ABC):
                     "cannot read `:=` here", sign.span, "state a definition as a hypothesis with `=`"
                 )
             relation = "="
+        if sign.font == "equiv":
+            self.assume(r"`\equiv` means equality", sign.span, "write `=`")
         link: Formula = Comparison((left, right), (relation,), span=right.span)
         if scope.names and not isinstance(left, Unread) and not isinstance(right, Unread):
             if {left, right} & {INFINITY, Unary("-", INFINITY)}:

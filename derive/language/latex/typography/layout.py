@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Literal
 
 from derive.language.latex.guesses import Guess, ambiguous
@@ -27,8 +27,16 @@ from derive.language.latex.tokens import (
     trimmed,
     unbraced,
 )
-from derive.language.latex.typography.notes import Note, is_label, is_reason, plain_words, read_note
-from derive.language.latex.typography.vocabulary import EXTREMA, GRADED, PROPERTIES, UNKNOWN_BINDERS
+from derive.language.latex.typography.notes import (
+    Note,
+    is_a_condition,
+    is_a_title,
+    is_label,
+    is_reason,
+    plain_words,
+    read_note,
+)
+from derive.language.latex.typography.vocabulary import EXTREMA, GRADED, PROBLEMS, PROPERTIES, UNKNOWN_BINDERS
 from derive.source import InputError
 
 ENVIRONMENTS = frozenset(
@@ -46,7 +54,8 @@ _ASIDES = frozenset({r"\where", r"\since"})
 _JOINING = RELATIONS | OPERATORS | CONNECTIVES | _CONDITIONS | {r"\exists", r"\with", r"\iid", ":"}
 _OPERATORS = EXTREMA | UNKNOWN_BINDERS
 _MODULI = frozenset("mnpq")
-_PROBLEM = re.compile(r"\s*(m(in|ax)imi[sz]e|subject to|find)\b", re.IGNORECASE)
+_PROBLEM = re.compile(rf"\s*({'|'.join(PROBLEMS)})\b", re.IGNORECASE)
+_SUCH_THAT = re.compile(r"s\.t\b|\\with")
 
 
 @dataclass
@@ -56,6 +65,7 @@ class Statement:
     tokens: list[Token]
     kind: Literal["", "where", "since", "problem", "unread"] = ""
     notes: list[Note] = field(default_factory=list)
+    conditions: list[Token] = field(default_factory=list)  # from the ends of rows that the chain goes on from
 
 
 def statements(tokens: Tokens, phrases: Collection[str] = ()) -> list[Statement]:
@@ -64,16 +74,19 @@ def statements(tokens: Tokens, phrases: Collection[str] = ()) -> list[Statement]
     tokens = [
         replace(t, font="phrase") if t.kind == "text" and t.text.strip(" .") in kept else t for t in tokens
     ]
-    if any(token.kind == "text" and _PROBLEM.match(token.text) for token in tokens):
+    rows = _rows(tokens)
+    if _is_a_problem(tokens, rows):
         return [Statement(list(tokens), "problem")]
     found: list[Statement] = []
     asides: list[Statement] = []
     waiting: list[Note] = []
     one_formula = any(token.font.startswith("multline") for token in tokens)
     labels = {"".join(plain_words(token.text)) for token in tokens if token.kind == "note"}
-    for row in _rows(tokens):
+    for row in rows:
         waiting += [_note(token, labels) for token in row if token.kind == "note"]
-        row = _without_words([token for token in row if token.kind != "note"], waiting, asides)
+        row = _without_words(
+            _without_title([token for token in row if token.kind != "note"]), waiting, asides
+        )
         content = [token for token in row if token.symbol not in _WIDE]
         if all(token.symbol in (r"\vdots", r"\dots", *_PUNCTUATION) for token in content):
             if trimmed(content, _PUNCTUATION) and not (found and found[-1].tokens[-1].symbol in _JOINING):
@@ -86,6 +99,8 @@ def statements(tokens: Tokens, phrases: Collection[str] = ()) -> list[Statement]
             previous = trimmed(previous, _TRAILING) if content[0].symbol in _JOINING else previous
             if content[0].symbol in (r"\cdot", "+", "=") and spelled(previous[-1:]) == content[0].symbol:
                 previous.pop()  # a sign repeated across the break
+            if content[0].symbol in RELATIONS:
+                previous = _without_condition(previous, found[-1])
             found[-1].tokens = previous + _without_columns(row)
         else:
             found.append(Statement(_without_columns(row)))
@@ -93,8 +108,54 @@ def statements(tokens: Tokens, phrases: Collection[str] = ()) -> list[Statement]
         waiting = []
     if found:
         found[-1].notes += waiting
-    parts = [part for statement in found for part in _with_where(statement)] + asides
+    parts = [part for statement in found for part in _with_where(_with_conditions(statement))] + asides
     return [replace(part, tokens=rest) for part in parts if (rest := trimmed(part.tokens, _TRAILING))]
+
+
+def _is_a_problem(tokens: Tokens, rows: list[list[Token]]) -> bool:
+    if any(token.kind in ("text", "word") and _PROBLEM.match(token.text) for token in tokens):
+        return True
+    starts = [spelled([token for token in row if token.symbol not in _WIDE][:4]) for row in rows]
+    return starts[0].startswith(("min", "max")) and any(map(_SUCH_THAT.match, starts[1:]))
+
+
+def _without_title(row: list[Token]) -> list[Token]:
+    """`\\text{Gaussian:}` names its row. A title with a formula in it may be a condition, and stays."""
+    shown = [place for place, token in enumerate(row) if token.symbol not in _WIDE]
+    if len(shown) < 3 or row[shown[0]].kind != "text":
+        return row
+    title, has_colon = row[shown[0]].text.strip(), row[shown[1]].symbol == ":"
+    if not (has_colon or title.endswith(":")) or not is_a_title(title):
+        return row
+    return row if find(row, {r"\to", r"\mapsto"}) else row[shown[1 + has_colon] :]
+
+
+def _without_condition(tokens: list[Token], statement: Statement) -> list[Token]:
+    """In a chain, the next row does not go on from the `x > 0` at the end of this one."""
+    relations = find(tokens, RELATIONS)
+    cut = next((cut for cut in find(tokens, _CONDITIONS) if relations and cut > relations[0]), None)
+    if cut is None or not find(tokens[cut:], RELATIONS) and tokens[cut].symbol == r"\if":
+        return tokens
+    statement.conditions += tokens[cut:]
+    return trimmed(tokens[:cut], _TRAILING)
+
+
+def _with_conditions(statement: Statement) -> Statement:
+    """Several rows with conditions may be cases, or steps with their reasons."""
+    if not statement.conditions:
+        return statement
+    tokens = _without_condition(trimmed(statement.tokens, _TRAILING), statement)
+    cuts = [*find(statement.conditions, _CONDITIONS), len(statement.conditions)]
+    pieces = (trimmed(statement.conditions[start:end], _TRAILING) for start, end in pairwise(cuts))
+    distinct = sorted({spelled(piece): piece for piece in pieces}.values(), key=lambda p: p[0].text != r"\if")
+    supposed = [piece for piece in distinct if piece[0].symbol == r"\if"]
+    if len(supposed) > 1 and any(piece[0].font for piece in supposed):
+        return replace(statement, tokens=tokens, kind="unread")
+    notes = list(statement.notes)
+    if len(supposed) > 1:
+        distinct = [piece for piece in distinct if piece not in supposed]
+        notes += [read_note("if " + spelled(piece[1:]), span_of(piece)) for piece in supposed]
+    return Statement([*tokens, *(token for piece in distinct for token in piece)], statement.kind, notes)
 
 
 def _rows(tokens: Tokens) -> list[list[Token]]:
@@ -110,6 +171,8 @@ def _rows(tokens: Tokens) -> list[list[Token]]:
         end = position
         if token.symbol == _ROW:
             rows.append([])
+        elif token.kind == "note" and token.font.endswith("intertext"):
+            rows.append([token])
         elif token.font not in ENVIRONMENTS:
             if token.symbol in ("{", r"\begin"):
                 end = closing(tokens, position)
@@ -215,14 +278,14 @@ def _without_brackets_at_end(row: list[Token], notes: list[Note], asides: list[S
     elif (
         inner[0].symbol == r"\since" or any(token.kind == "text" for token in inner) or find(inner, {r"\to"})
     ):
-        _take_tail(inner, notes, asides)
+        _take_tail(inner, notes, asides, in_brackets=True)
     else:
         return row
     return _without_brackets_at_end(formula, notes, asides) if len(notes) + len(asides) < 50 else formula
 
 
-def _take_tail(tail: Tokens, notes: list[Note], asides: list[Statement]) -> None:
-    """Words at the end of a row. A relation among them is said too, so it is never passed over."""
+def _take_tail(tail: Tokens, notes: list[Note], asides: list[Statement], in_brackets: bool = False) -> None:
+    """Words at the end of a row. A relation among them may be a further claim, which is never passed over."""
     span, text = span_of(tail), _prose(tail)
     note = read_note(text, span)
     end = next(
@@ -236,6 +299,8 @@ def _take_tail(tail: Tokens, notes: list[Note], asides: list[Statement]) -> None
         asides.append(Statement(_without_columns(tail[1:end]), "since"))
         notes.append(Note(span, guess=Guess("doubt", "its reason may rest on a hypothesis")))
         notes += [read_note(_prose(words), span)] if words else []
+    elif in_brackets or is_a_condition(text):
+        notes.append(note)
     else:
         asides.append(Statement(list(tail), "unread"))
         notes.append(note)

@@ -40,6 +40,7 @@ _RESTRICTING = _any_word(
     r"""if for when whenever where provided unless assuming suppose except only on given under sense case
     large small"""
 )
+_SUPPOSED_TITLE = _any_word("case cases goal want claim wts show hypothesis null alternative event")
 _REASONS = _any_word(
     r"""inequalit\w+ ineq identity lemma theorem thm proposition prop corollary claim fact eq eqn
     equation rule formula bound law property expan\w+ algebra arithmetic simplif\w+ rearrang\w+
@@ -115,6 +116,15 @@ def _gives_reasons(text: str) -> bool:
     return bool(_CITING.match(_shown(first)) or is_a_name) and all(
         _CITING.match(_shown(part)) or _GOING_ON.match(_shown(part)) or _only_names(part) for part in later
     )
+
+
+def is_a_title(text: str) -> bool:
+    words = " ".join(plain_words(text))
+    return not (_CHANGING.search(words) or _RESTRICTING.search(words) or _SUPPOSED_TITLE.search(words))
+
+
+def is_a_condition(text: str) -> bool:
+    return bool(_RESTRICTING.match(" ".join(plain_words(text))))
 
 
 def read_note(text: str, span: Span, place: str = "") -> Note:

@@ -26,6 +26,7 @@ from derive.language.latex.tokens import (
     unbraced,
 )
 from derive.language.latex.typography import vocabulary as words
+from derive.language.latex.typography.fractions import with_prefixes
 from derive.language.latex.typography.notes import is_label, plain_words
 from derive.limits import MAX_NESTING
 from derive.source import InputError
@@ -62,7 +63,7 @@ def normalize(tokens: Tokens) -> list[Token]:
     depths = accumulate((token.symbol == "{") - (token.symbol == "}") for token in tokens)
     if max(depths, default=0) > MAX_NESTING:
         raise InputError(f"braces nest more than {MAX_NESTING} deep", span_of(tokens))
-    result = _normalize([_respell(token) for token in tokens], 0)
+    result = _normalize([_respell(token) for token in with_prefixes(tokens)], 0)
     for left, right, bar in ((r"\lvert", r"\rvert", "|"), (r"\lVert", r"\rVert", r"\|")):
         sided = [token.symbol for token in result if token.symbol in (left, right)]
         if sided.count(left) != sided.count(right) or sided[:1] == [right]:
@@ -87,6 +88,8 @@ def _respell(token: Token) -> Token:
         return replace(token, text=name, kind="word", font="roman")
     if text in (r"\imath", r"\jmath"):
         return replace(token, text=text[1], kind="letter")
+    if text == r"\equiv":
+        return replace(token, text="=", font="equiv")
     if text == r"\times":
         return replace(token, text=r"\cdot", font="cross")
     if token.text in (r"\ast", r"\star", r"\doteq"):
@@ -148,6 +151,12 @@ def _append(result: list[Token], token: Token) -> None:
     elif (before, token.symbol) == ("{", "}") and last.symbol == ",":
         in_number = len(result) > 2 and result[-3].kind == "digit"
         result[-2:] = [replace(last, text="{,}" if in_number else ",")]
+    elif token.symbol == r"\perp" and last.symbol in ("^", "_", "{") and {last.symbol, before} & {"^", "_"}:
+        result.append(replace(token, text=r"\bot"))  # a mark, not a relation
+    elif (
+        (before, last.symbol, token.symbol) == ("{", "}", "^") and result[-3:-2] and _ends_operand(result[-3])
+    ):
+        result[-2:] = [token]
     elif (before, token.symbol) == ("{", "}") and _needs_no_braces(last):
         result[-2:] = [replace(last, gap=result[-2].gap)]
     elif (before, last.symbol) == ("{", "}") and (token.symbol in _PADDED or token.kind == "word"):
@@ -161,6 +170,10 @@ def _append(result: list[Token], token: Token) -> None:
         del result[-2:]
     else:
         result.append(token)
+
+
+def _ends_operand(token: Token) -> bool:
+    return token.symbol in CLOSERS - {"}"} | {"|", r"\|"}
 
 
 def _needs_no_braces(token: Token) -> bool:
@@ -298,7 +311,7 @@ def _environment(tokens: Tokens, position: int) -> tuple[Tokens, int]:
 
 def _in_font(command: Token, written: Tokens, depth: int) -> Tokens:
     font = words.FONTS[command.text]
-    if font in words.WORD_FONTS and _as_prose(written).strip() in words.PHRASES:
+    if font in words.WORD_FONTS and " ".join(_as_prose(written).split()) in {*words.PHRASES, *words.PROBLEMS}:
         return _prose(_as_prose(written), command)
     body = unbraced(_normalize(written, depth + 1))
     name = spelled(body).replace(r"\_", "_")

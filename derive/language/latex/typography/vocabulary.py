@@ -116,7 +116,7 @@ VECTOR_FONTS = frozenset({"bold", "arrow"})
 SET_FONTS = frozenset({"cal", "script", "fraktur"})
 FONT_SWITCHES = _commands("rm sf tt it bf cal")
 TEXT = _commands(
-    "text textrm textnormal textup textit textbf textsf textsc texttt textsl textmd emph mbox hbox"
+    "text textrm textnormal textup textit textbf textsf textsc texttt textsl textmd emph mbox hbox makebox"
 )
 ACCENTS = _commands("hat bar tilde check breve underline dot ddot")
 
@@ -130,10 +130,12 @@ INVISIBLE = _commands(
 # These print their argument as it is.
 TRANSPARENT = _commands(
     """mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed smash mathclap
-    mathllap mathrlap lefteqn shoveleft shoveright"""
+    mathllap mathrlap lefteqn shoveleft shoveright cancel bcancel xcancel"""
 )
 # These vanish with their first argument, which is a label, a colour or a size.
-ANNOTATIONS = _commands("label phantom hphantom vphantom vspace color textcolor index raisebox scalebox")
+ANNOTATIONS = _commands(
+    "label phantom hphantom vphantom vspace color textcolor index raisebox scalebox cancelto"
+)
 KERNS = _commands("kern mkern mskip hskip")
 REFERENCES = _commands("eqref ref cref Cref autoref cite citep citet")
 REMARKS = _commands("tag footnote intertext shortintertext")
@@ -181,6 +183,8 @@ READ_BY_SORT = frozenset(LAWS.values()) | frozenset(
     finite_information log log2""".split()
 )
 
+# Words that state a problem of optimisation.
+PROBLEMS = ("minimize", "minimise", "maximize", "maximise", "subject to", "find")
 # Words of prose that are part of the formula.
 PHRASES = {
     "for all": r"\forall",
@@ -192,7 +196,7 @@ PHRASES = {
     "there exists": r"\exists",
     "for": r"\forall",
     "such that": r"\with",
-    "s.t.": r"\with",
+    **dict.fromkeys(("s.t.", "s.t", "satisfying"), r"\with"),
     "with": r"\with",
     "and": r"\land",
     "or": r"\lor",
@@ -213,6 +217,8 @@ PHRASES = {
     "thus": ",",
     "therefore": ",",
     "i.e.": ",",
+    **dict.fromkeys(("that is", "equivalently", "or equivalently", "and hence", "and thus"), ","),
+    **dict.fromkeys(("and therefore", "which implies", "which gives", "it follows that"), ","),
     "a.s.": r"\as",
     "a.s": r"\as",
     "almost surely": r"\as",
