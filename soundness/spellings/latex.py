@@ -5,7 +5,8 @@ from __future__ import annotations
 from random import Random
 from typing import NamedTuple
 
-from soundness.spellings.meanings import Tree
+from soundness.spellings import laws, matrices
+from soundness.spellings.trees import Tree
 
 SUM, TERM, FACTOR, ATOM = range(4)
 
@@ -54,6 +55,10 @@ class Speller:
             method = "function"
         if formula.operator in ("sum", "prod", "maximum"):
             method = "operator"
+        if formula.operator in matrices.FUNCTIONS:
+            method = "linear"
+        if formula.operator in laws.FUNCTIONS:
+            method = "law"
         if method:
             return getattr(self, method)(formula.operator, *formula.parts)  # type: ignore[no-any-return]
         return (
@@ -152,6 +157,72 @@ class Speller:
         inner = self.spell(body) if sloppy else self.at_least(body, TERM)
         return Text(f"{sign}{self.pick(*ranges)} {inner.latex}", SUM if sloppy else FACTOR, True)
 
+    def word(self, *names: str) -> str:
+        return self.pick(r"\operatorname", r"\mathrm", r"\text", r"\mathsf") + f"{{{self.pick(*names)}}}"
+
+    def transposed(self, formula: Tree) -> str:
+        return self.at_least(formula, ATOM).latex + self.pick(
+            r"^\top ", "^T ", r"^{\mathsf T}", r"^{\intercal}"
+        )
+
+    def linear(self, operator: str, *parts: Tree) -> Text:
+        match operator, parts:
+            case "identity", ():
+                return Text(self.pick("I", r"\mathbf{I}", "I_d "))
+            case "transpose", (matrix,):
+                return Text(self.transposed(matrix), FACTOR)
+            case "inverse" | "square", (matrix,):
+                power = "^{-1}" if operator == "inverse" else "^2 "
+                return Text(self.at_least(matrix, ATOM).latex + power, FACTOR)
+            case "matrix plus" | "matrix minus", (left, right):
+                return self.add("+" if operator == "matrix plus" else "-", left, right)
+            case "matrix product" | "scaled matrix" | "applied", (left, right):
+                join = self.pick("", "", " ", r"\,", r" \cdot ")
+                return Text(self.at_least(left, TERM).latex + join + self.at_least(right, FACTOR).latex, TERM)
+            case "outer", (left, right):
+                return Text(self.spell(left).latex + self.transposed(right), TERM)
+            case "form", (left, matrix, right):
+                column = self.linear("applied", matrix, right).latex
+                if self.sometimes(0.3):
+                    return Text(self.around(f"{self.spell(left).latex}, {column}", r"\langle", r"\rangle"))
+                return Text(self.transposed(left) + column, TERM)
+            case "trace" | "det", (matrix,):
+                word = self.word("tr", "Tr", "trace") if operator == "trace" else r"\det"
+                if matrix.operator == "matrix" and self.sometimes():
+                    return Text(f"{word} {self.spell(matrix).latex}", FACTOR, True)
+                return Text(word + self.bracketed(self.spell(matrix).latex), FACTOR)
+        return Text(self.bars(self.spell(parts[0]).latex) + "_" + self.pick(*_NORMS[operator]))
+
+    def bars(self, inner: str) -> str:
+        return self.pick(
+            rf"\|{inner}\|",
+            rf"\lVert {inner}\rVert ",
+            rf"\left\Vert {inner}\right\Vert ",
+            rf"\norm{{{inner}}}",
+        )
+
+    def law(self, operator: str, *parts: Tree) -> Text:
+        first, *others = written = [self.spell(part).latex for part in parts]
+        match operator:
+            case "moment":
+                word = self.pick(r"\mathbb{E}", r"\E", r"\mathbf{E}")
+                return Text(rf"{word}_{{z \sim {first}}}" + self.around(f"z^{others[0]}", "[", "]"), FACTOR)
+            case "KL":
+                word = self.pick(self.word("KL"), "D_{KL}", r"D_{\mathrm{KL}}", "KL", "D")
+                between = self.pick(r" \| ", r"\,\|\,", " || ", r" \parallel ", *[", "] * (word != "D"))
+                return Text(word + self.around(between.join(written), "(", ")"), FACTOR)
+            case "TV":
+                word = self.pick(self.word("TV"), "d_{TV}", r"d_{\mathrm{TV}}")
+                return Text(word + self.around(", ".join(written), "(", ")"), FACTOR)
+            case "entropy":
+                return Text(self.pick("H", r"\mathrm{H}") + self.around(first, "(", ")"), FACTOR)
+            case "die":
+                members = self.pick(r"\{1, \dots, n\}", r"(\{1, \ldots, n\})", "([n])")
+                return Text(self.word(*_LAWS["uniform"]) + members)
+        word = self.pick(self.word(*_LAWS[operator]), *[r"\mathcal{N}", "N"] * (operator == "Normal"))
+        brackets = self.pick("()", *["[]"] * (operator == "uniform"))
+        return Text(word + self.around(", ".join(written), *brackets))
+
     def event(self, formula: Tree) -> str:
         relation, left, right = formula.parts
         sign = {"<=": self.pick(r"\le", r"\leq", r"\leqslant", "≤"), ">=": self.pick(r"\ge", r"\geq", "≥")}
@@ -192,7 +263,7 @@ class Speller:
         match formula.operator, parts:
             case "number", [text]:
                 return Text(self.pick(text, text, text.replace(".", "{,}")))
-            case "name" | "random" | "vector", [name]:
+            case "name" | "random" | "vector" | "matrix", [name]:
                 return Text(self.pick(r"\lambda ", r"\lambda ", "λ") if name == "lambda" else name)
             case "member", [index, shift]:
                 return Text("a_" + self.script(index + (f"{shift:+}" if shift else "")))
@@ -229,18 +300,28 @@ class Speller:
             case "vector sum", [sign, left, right]:
                 return Text(f"{left} {sign} {right}", SUM)
             case "norm", [inner]:
-                bars = self.pick(
-                    rf"\|{inner}\|",
-                    rf"\lVert {inner}\rVert ",
-                    rf"\left\Vert {inner}\right\Vert ",
-                    rf"\norm{{{inner}}}",
-                )
-                return Text(bars + self.pick("", "_2 "))
-        left, right = (self.at_least(part, ATOM).latex for part in formula.parts)
+                return Text(self.bars(inner) + self.pick("", "_2 "))
+            case "Cov", [left, right]:
+                return Text(self.word("Cov", "cov") + self.bracketed(f"{left}, {right}"), FACTOR)
         if self.sometimes():
             return Text(self.around(f"{parts[0]}, {parts[1]}", r"\langle", r"\rangle"))
-        return Text(left + self.pick(r"^\top ", "^T ", r"^{\mathsf T}", r"^{\intercal}") + right, TERM)
+        return Text(self.transposed(formula.parts[0]) + self.at_least(formula.parts[1], ATOM).latex, TERM)
 
 
 _SIZED = (r"\left", r"\big", r"\Big", r"\mleft", r"\{")
 _ENDS_A_MEAN = ("E", "P", "V", "/", r"\cdot", r"\times")
+_NORMS = {
+    "frobenius_norm": ("F ", r"{\mathrm{F}}", r"{\text{Fro}}"),
+    "operator_norm": ("{op}", r"{\mathrm{op}}", "2 "),
+    "norm 1": ("1 ", r"{\ell_1}"),
+    "norm oo": (r"\infty ", r"{\infty}"),
+}
+_LAWS = {
+    "Bernoulli": ("Ber", "Bern", "Bernoulli"),
+    "Binomial": ("Bin", "Binom", "Binomial"),
+    "Poisson": ("Poi", "Pois", "Poisson"),
+    "Geometric": ("Geom", "Geo"),
+    "Normal": ("Normal", "N"),
+    "Exponential": ("Exp", "Exponential"),
+    "uniform": ("Unif", "Uniform", "U"),
+}

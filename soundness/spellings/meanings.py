@@ -1,4 +1,4 @@
-"""Random formulas as trees of their own, and their values. Nothing here comes from derive."""
+"""Random formulas, and their values. Nothing here comes from derive."""
 
 from __future__ import annotations
 
@@ -9,18 +9,11 @@ from random import Random
 from statistics import fmean
 from typing import Any
 
+from soundness.spellings import laws, matrices
+from soundness.spellings.trees import Tree, tree
+
 OUTCOMES = 4  # all equally likely
 LENGTH = 6  # of the family `a`
-
-
-@dataclass(frozen=True)
-class Tree:
-    operator: str
-    parts: tuple[Any, ...] = ()
-
-
-def tree(operator: str, *parts: Any) -> Tree:
-    return Tree(operator, parts)
 
 
 @dataclass(frozen=True)
@@ -31,6 +24,7 @@ class Point:
     a: tuple[float, ...]
     vectors: Mapping[str, tuple[float, float]]
     variables: Mapping[str, tuple[float, ...]]
+    matrices: Mapping[str, matrices.Matrix]
 
 
 def f(x: Any) -> Any:
@@ -51,6 +45,7 @@ def random_point(random: Random) -> Point:
         tuple(quarter() for _ in range(LENGTH)),
         {name: (quarter(), quarter()) for name in "uv"},
         {name: tuple(quarter() for _ in range(OUTCOMES)) for name in "XY"},
+        {name: ((quarter(), quarter()), (quarter(), quarter())) for name in "AB"},
     )
 
 
@@ -114,6 +109,9 @@ def random_formula(random: Random, depth: int, indices: tuple[str, ...] = (), av
         lambda: random.choice([tree("factorial"), tree("binomial")]),
         lambda: tree("dot", _vector(random, depth - 1), _vector(random, depth - 1)),
         lambda: tree("norm", _vector(random, depth - 1)),
+        *[lambda: matrices.random_formula(random, depth, lambda: _vector(random, random.randrange(2)))] * 5,
+        *[lambda: laws.random_formula(random)] * 3,
+        lambda: tree("Cov", drawn(), tree("random", "Y")),
         integral,
         *[lambda: over(random.choice(("sum", "sum", "prod", "maximum")))] * 3 * (len(indices) < 2),
         *[lambda: tree(random.choice(("E", "E", "Var")), drawn())] * 3,
@@ -144,6 +142,8 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "scaled": lambda c, u: tuple(c * entry for entry in u),
     "dot": lambda u, v: sum(a * b for a, b in zip(u, v, strict=True)),
     "norm": lambda u: math.hypot(*u),
+    **matrices.FUNCTIONS,
+    **laws.FUNCTIONS,
 }
 _OVER_INDICES: dict[str, Callable[[list[float]], float]] = {"sum": sum, "prod": math.prod, "maximum": max}
 
@@ -176,6 +176,10 @@ def value(formula: Tree, point: Point, bound: Mapping[str, int]) -> Any:
             return point.variables[name][bound["outcome"]]
         case "vector", (name,):
             return point.vectors[name]
+        case "matrix", (name,):
+            return point.matrices[name]
+        case "Cov", (left, right):
+            return at(tree("E", tree("*", left, right))) - at(tree("E", left)) * at(tree("E", right))
         case "vector sum", (sign, left, right):
             return tuple(map(_FUNCTIONS[sign], at(left), at(right)))
         case "factorial" | "binomial", ():

@@ -4,9 +4,22 @@ from __future__ import annotations
 
 from random import Random
 
-from soundness.spellings.meanings import Tree
+from soundness.spellings.trees import Tree
 
 _LEVELS = {"+": 0, "-": 0, "vector sum": 0, "negative": 0, "*": 1, "/": 1, "scaled": 1, "^": 2}
+# The arguments fill the holes, in brackets if they need them.
+_TEMPLATES = {
+    "identity": "identity(dimension)",
+    "square": "({}^2)",
+    **dict.fromkeys(("matrix product", "scaled matrix", "applied"), "({}*{})"),
+    "matrix plus": "({} + {})",
+    "matrix minus": "({} - {})",
+    "form": "dot({}, {}*{})",
+    "norm 1": "norm({}, 1)",
+    "norm oo": "norm({}, oo)",
+    "die": "uniform(1..{})",
+    "moment": "E[z^{1} for z ~ {0}]",
+}
 _SIGNS = {
     "-": ("-", "−", "–"),
     "*": ("*", "·", "×", "⋅"),
@@ -31,8 +44,10 @@ def spell(formula: Tree, random: Random) -> str:
 
     operator, parts = formula.operator, formula.parts
     space = random.choice(("", " "))
+    if template := _TEMPLATES.get(operator):
+        return template.format(*(at_least(part, 3) for part in parts))
     match operator, parts:
-        case "number" | "name" | "random" | "vector", (text,):
+        case "number" | "name" | "random" | "vector" | "matrix", (text,):
             return sign(text)
         case "member", (index, shift):
             return f"a[{index}{shift:+}]" if shift else f"a[{index}]"

@@ -127,10 +127,15 @@ def read_distributed(reader: Reader, variable: Formula) -> Formula:
     return Binary("~", variable, law)
 
 
-def _law(reader: Reader, tokens: Tokens) -> Formula:
+def named_law(reader: Reader, tokens: Tokens) -> Formula | None:
     if tokens and (tokens[0].text in LAWS or len(tokens) > 3 and tokens[1].kind == "letter"):
-        if named := reader.attempt(lambda: reader.within(tokens, partial(_read_named_law, reader))):
-            return named
+        return reader.attempt(lambda: reader.within(tokens, partial(_read_named_law, reader)))
+    return None
+
+
+def _law(reader: Reader, tokens: Tokens) -> Formula:
+    if named := named_law(reader, tokens):
+        return named
     base, *powers = split(tokens, {"^"})
     if len(powers) == 1 and (power := unbraced(powers[0])) and power[0].symbol == r"\otimes":
         return Binary("^", _law(reader, base), reader.value(power[1:]))

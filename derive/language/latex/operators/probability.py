@@ -17,9 +17,11 @@ from derive.language.formulas import (
     Number,
 )
 from derive.language.latex.grammar.reader import Reader, call
+from derive.language.latex.naming.names import read_plain_name
 from derive.language.latex.naming.unknowns import applied, names_of, text_of, unknown, varying_letters
 from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.ellipses import read_dotted
+from derive.language.latex.operators.laws import named_law
 from derive.language.latex.operators.ranges import clauses_for, conjoined
 from derive.language.latex.sorts.symbols import Entry, Look, Names, Symbol
 from derive.language.latex.tokens import (
@@ -202,7 +204,11 @@ def _draws(reader: Reader, subscript: Tokens) -> tuple[Clause, ...]:
     """`x \\sim D`. An undeclared sample `S` is no such draw, since other symbols depend on it unseen."""
     if not find(subscript, {r"\sim"}):
         return ()
-    scope = reader.scope
+    scope, (variable, *laws) = reader.scope, split(subscript, {r"\sim"})
+    if len(variable) == len(laws) == 1 and variable[0].kind == "letter" and variable[0].text.islower():
+        if law := named_law(reader, laws[0]):
+            name = reader.within(variable, partial(read_plain_name, reader))
+            return (Clause(name, law, drawn=True, span=span_of(subscript)),)
     clauses = clauses_for(reader, read_variables(reader, subscript), Name(""), "draw")
     for clause in clauses if scope.names else ():
         law = clause.domain.left if isinstance(clause.domain, Binary) else clause.domain

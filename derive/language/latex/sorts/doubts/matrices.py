@@ -55,8 +55,8 @@ def _cancelling(step: Step) -> Iterator[Guess]:
 def _scaling(step: Step) -> Iterator[Guess]:
     """`e^A x` and `E[A] x`."""
     for product in step.products:
-        if step.scope.shape(product[-1]) == "vector" and called(product[-2]) not in ("dot", "norm"):
-            for name in free_names(product[-2:-1]):
+        if step.scope.shape(product[-1]) == "vector":
+            for name in free_names(part for part in product[:-1] if called(part) not in ("dot", "norm")):
                 entry = step.number(Name(name))
                 if entry and entry.symbol.look.stem in _MATRIX_LETTERS and not step.is_surely_a_number(entry):
                     yield Guess("condition", f"`{name}` is a number, not a matrix")
@@ -67,10 +67,13 @@ def _after_a_row(step: Step) -> Iterator[Guess]:
     for product in step.products:
         for dot, factor in combinations(product, 2):
             if isinstance(dot, Call) and called(dot) == "dot" and _lies_in(factor.span, dot.span):
-                entry = step.number(factor)
-                is_apt = isinstance(dot.arguments[1], Group) or step.stem(factor) not in GREEK
-                if entry and is_apt and not step.is_surely_a_number(entry):
-                    yield Guess("condition", f"`{name_of(factor)}` is a number, not a vector or a matrix")
+                for name in sorted(_open_capitals(step).keys() & set(free_names([factor]))):
+                    yield Guess("condition", f"`{name}` is a number, not a vector or a matrix")
+                ends = [factors(term)[-1] for term in terms(factor)]
+                is_apt = isinstance(dot.arguments[1], Group) or step.stem(ends[0]) not in GREEK
+                entries = map(step.number, ends)
+                if is_apt and all(entry and not step.is_surely_a_number(entry) for entry in entries):
+                    yield Guess("condition", f"`{name_of(ends[0])}` is a number, not a vector or a matrix")
 
 
 def _before_a_column(step: Step) -> Iterator[Guess]:
