@@ -2,69 +2,137 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
-from itertools import islice, product
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
 
-from derive.language.binding import binds, free_names, ungrouped
+from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Clause, Formula, Index, Moment, Name, Node, Number
-from derive.language.walk import children, descendants
+from derive.language.walk import children, descendants, rewritten
+from derive.papers.judging.generality import General
+from derive.papers.judging.premises import conclusion, without_brackets
 from derive.papers.text.facts import substituted
 
-MAX_INSTANCES = 3
-MAX_TRIED = 64
+MAX_INSTANCES, MAX_OF_A_DEFINITION = 3, 5
+MAX_MATCHES, MAX_TRIED = 24, 64
 
 Values = dict[str, Formula]
+Binders = tuple[Clause, ...]
 
 
-def terms_of(node: Node, clauses: tuple[Clause, ...] = ()) -> Iterator[tuple[Formula, tuple[Clause, ...]]]:
-    """Each member of a family and each value of a function, with the binders round it."""
-    if isinstance(node, Call | Moment):
-        clauses += node.clauses
-    if isinstance(node, Index) or (isinstance(node, Call) and not node.clauses):
-        yield node, clauses
-    for child in children(node):
-        yield from terms_of(child, clauses)
+class Terms:
+    """The compound parts of some formulas without brackets, each with the binders round it."""
+
+    def __init__(self) -> None:
+        self.by_head: dict[object, dict[tuple[Formula, Binders], None]] = defaultdict(dict)
+        self.all: set[Formula] = set()
+
+    def add(self, node: Node, clauses: Binders = ()) -> None:
+        if (head := _head(node)) and isinstance(node, Formula):
+            self.by_head[head][node, clauses] = None
+            self.all.add(node)
+        inside = clauses + node.clauses if isinstance(node, Call | Moment) else clauses
+        for child in children(node):
+            self.add(child, inside)
 
 
-def instances(
-    fact: Formula, variables: Collection[str], target: Formula, defined: Formula | None
-) -> list[Formula]:
+class _Match(NamedTuple):
+    weight: int
+    values: Values
+    clauses: Binders
+
+
+def _head(node: Node) -> object:
+    match node:
+        case Index(base):
+            return base
+        case Call(function):
+            return "(", function.base if isinstance(function, Index) else function
+        case Moment(operator) | Binary("^" as operator):
+            return operator
+    return None
+
+
+def instances(general: General, target: Terms, defined: Formula | None) -> list[Formula]:
     """Those that share most terms with the target, or that give a value to a term of it like `defined`.
 
     One at a bound index is said for all of its range.
     """
-    variables = [name for name in free_names([fact]) if name in variables]
-    wanted = dict(terms_of(target))
-    options: dict[str, dict[tuple[Formula, tuple[Clause, ...]], None]] = {name: {} for name in variables}
-    for pattern in [defined] if defined else dict(terms_of(fact)):
-        for term, clauses in wanted.items():
-            values: Values = {}
-            if _match(pattern, term, options, values):
-                for name, value in values.items():
-                    options[name][value, _binding(value, clauses)] = None
-    choices = [list(found) or [(Name(name), ())] for name, found in options.items()]
+    fact = general.formula
+    variables = general.variables.intersection(free_names([fact]))
+    if not variables:
+        return []
+    patterns = [defined] if defined else descendants(without_brackets(conclusion(fact)))
+    matches = sorted(_matches(dict.fromkeys(patterns), variables, target), key=lambda match: -match.weight)
+    if defined:
+        choices, most = matches, MAX_OF_A_DEFINITION
+    else:
+        choices, most = _best_choices(matches[:MAX_MATCHES]), MAX_INSTANCES
+    found = (_instance(fact, variables, choice, target) for choice in choices)
+    return list(islice(dict.fromkeys(filter(None, found)), most))
+
+
+def _matches(patterns: Collection[Node], variables: frozenset[str], target: Terms) -> Iterator[_Match]:
+    for pattern in patterns:
+        if (head := _head(pattern)) and not variables.isdisjoint(free_names([pattern])):
+            weight = sum(1 for _ in descendants(pattern))
+            for term, clauses in target.by_head.get(head, ()):
+                values: Values = {}
+                if _match(pattern, term, variables, values):
+                    bound = _binding(list(values.values()), clauses)
+                    yield _Match(weight, {name: values[name] for name in values if name in variables}, bound)
+
+
+def _best_choices(matches: Sequence[_Match]) -> list[_Match]:
+    """The values for all variables under which most of the fact stands in the target."""
+
+    def extended(choice: _Match, start: int) -> Iterator[_Match]:
+        fitting = [
+            (place, match)
+            for place, match in enumerate(matches[start:], start)
+            if match.values.keys() - choice.values.keys() and _agree(match.values, choice.values)
+        ]
+        for place, match in fitting:
+            clauses = tuple(dict.fromkeys(choice.clauses + match.clauses))
+            yield from extended(_Match(0, choice.values | match.values, clauses), place + 1)
+        if not fitting and choice.values:
+            weight = sum(each.weight for each in matches if each.values.items() <= choice.values.items())
+            yield choice._replace(weight=weight)
+
+    choices = list(islice(extended(_Match(0, {}, ()), 0), MAX_TRIED))
+    best = max((choice.weight for choice in choices), default=0)
+    return sorted((choice for choice in choices if 3 * choice.weight >= 2 * best), key=lambda c: -c.weight)
+
+
+def _agree(values: Values, others: Values) -> bool:
+    """Two variables seldom stand for the same thing."""
+    both = values | others
+    return values.items() <= both.items() and len(set(both.values())) == len(both)
+
+
+def _instance(fact: Formula, variables: frozenset[str], choice: _Match, target: Terms) -> Formula | None:
+    """None if a name would be captured."""
+    bound = [clause.name for clause in choice.clauses]
+    kept = set(free_names([fact])) - choice.values.keys()
     inner = {name for node in descendants(fact) for name in binds(node)}
-    scored: dict[Formula, int] = {}
-    for chosen in islice(product(*choices), MAX_TRIED):
-        taken = [value for value, _ in chosen]
-        clauses = tuple(dict.fromkeys(clause for _, binding in chosen for clause in binding))
-        bound = [clause.name for clause in clauses]
-        others = set(free_names([fact])) - set(variables)
-        if len(set(taken)) < len(taken) or inner & set(free_names(taken)) or others & set(bound):
-            continue
-        if len(set(bound)) == len(bound) and not any(clause.drawn for clause in clauses):
-            values = dict(zip(variables, taken, strict=True))
-            instance = substituted(fact, values)
-            terms = {substituted(defined, values)} if defined else dict(terms_of(instance)).keys()
-            score = len(terms & wanted.keys())
-            scored[Call(Name("all"), (instance,), clauses) if clauses else instance] = score
-    best = max(scored.values(), default=0)
-    return [instance for instance, score in scored.items() if score == best][:MAX_INSTANCES] or [fact]
+    if inner.intersection([*free_names(choice.values.values()), *choice.values]) or kept & set(bound):
+        return None
+    if len(set(bound)) < len(bound) or any(clause.drawn for clause in choice.clauses):
+        return None
+    instance: Formula = rewritten(substituted(fact, choice.values), _with_steps_added)
+    # A recurrence may start at 0 or at 1, so it is taken a step back only if the link goes there too.
+    if any(_split(value)[1] < 0 for value in choice.values.values()):
+        members = {node for node in descendants(without_brackets(instance)) if isinstance(node, Index)}
+        earlier = [member for member in members if any(_split(index)[1] < 0 for index in member.indices)]
+        if earlier and target.all.isdisjoint(earlier):
+            return None
+    return Call(Name("all"), (instance,), choice.clauses) if choice.clauses else instance
 
 
-def _binding(value: Formula, clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
-    """The binders that the value needs, with those that they need."""
-    needed, kept = set(free_names([value])), []
+def _binding(values: Sequence[Formula], clauses: Binders) -> Binders:
+    """The binders that the values need, with those that they need."""
+    needed, kept = set(free_names(values)), []
     for clause in reversed(clauses):
         if clause.name in needed:
             kept.append(clause)
@@ -72,21 +140,51 @@ def _binding(value: Formula, clauses: tuple[Clause, ...]) -> tuple[Clause, ...]:
     return tuple(reversed(kept))
 
 
-def _match(pattern: Formula, term: Formula, variables: Collection[str], values: Values) -> bool:
-    pattern, term = ungrouped(pattern), ungrouped(term)
-    match pattern, term:
-        case Name(name), _ if name in variables:
-            return values.setdefault(name, term) == term
-        case Index(base, parts), Index(other, others) if base == other:
-            pass
-        case Call(function, parts, ()), Call(other, others, ()) if function == other:
-            pass
-        case Binary(operator, left, Number() as step), Binary(sign, start, size) if (operator, step) == (
-            sign,
-            size,
-        ):
-            parts, others = (left,), (start,)
-        case _:
-            return pattern == term
-    pairs = zip(parts, others, strict=False)
-    return len(parts) == len(others) and all(_match(part, other, variables, values) for part, other in pairs)
+def _split(formula: Node) -> tuple[Node | None, int]:
+    """`t - 1` is `t` and -1."""
+    match formula:
+        case Number(text) if text.isdigit() and len(text) < 4:
+            return None, int(text)
+        case Binary("+" | "-" as sign, start, Number(text)) if text.isdigit() and len(text) < 4:
+            base, step = _split(start)
+            return base, step + int(sign + text)
+    return formula, 0
+
+
+def _joined(base: Node | None, step: int) -> Formula | None:
+    if not isinstance(base, Formula):
+        return Number(str(step)) if step >= 0 else None
+    return Binary("+" if step > 0 else "-", base, Number(str(abs(step)))) if step else base
+
+
+def _with_steps_added(node: Node) -> Node:
+    is_twice = isinstance(node, Binary) and _split(node)[0] not in (node, node.left)
+    return (_joined(*_split(node)) or node) if is_twice else node
+
+
+def _match(pattern: object, term: object, variables: Collection[str], values: Values) -> bool:
+    """`values` also takes the name that the term gives to each variable that the pattern binds."""
+    if isinstance(pattern, Name) and (pattern.name in variables or pattern.name in values):
+        return isinstance(term, Formula) and values.setdefault(pattern.name, term) == term
+    if type(pattern) is not type(term):
+        return False
+    if isinstance(pattern, tuple) and isinstance(term, tuple):
+        pairs = zip(pattern, term, strict=False)
+        return len(pattern) == len(term) and all(_match(*pair, variables, values) for pair in pairs)
+    if isinstance(pattern, Index) and isinstance(term, Index) and len(pattern.indices) == len(term.indices):
+        indices = (_aligned(*pair, variables) for pair in zip(pattern.indices, term.indices, strict=True))
+        return pattern.base == term.base and all(_match(*pair, variables, values) for pair in indices)
+    if not isinstance(pattern, Node):
+        return pattern == term
+    clauses = zip(getattr(pattern, "clauses", ()), getattr(term, "clauses", ()), strict=False)
+    values |= {own.name: Name(other.name) for own, other in clauses if own.name != other.name}
+    fields = (name for name in vars(pattern) if name != "span" and (type(pattern), name) != (Clause, "name"))
+    return all(_match(getattr(pattern, name), getattr(term, name), variables, values) for name in fields)
+
+
+def _aligned(pattern: Formula, index: Formula, variables: Collection[str]) -> tuple[object, object]:
+    """`t + 1` is `s` where `t` is `s - 1`."""
+    (base, step), (other, own) = _split(pattern), _split(index)
+    if step and isinstance(base, Name) and base.name in variables:
+        return base, _joined(other, own - step)
+    return pattern, index

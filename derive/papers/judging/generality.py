@@ -1,0 +1,102 @@
+"""For all values of which letters a premise is said."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from derive.language.binding import free_names
+from derive.language.formulas import Binary, Call, Formula, Index, Name, Range
+from derive.language.walk import descendants
+from derive.papers.judging.premises import Premise, is_a_bound, opened, under
+from derive.papers.judging.roles import defined_symbol
+
+_INDICES = frozenset("i j k l r s t n m tau".split())
+_SIZES = frozenset("nm")
+_POINTS = frozenset("u v w x y z".split())
+_EVERYWHERE = (Name("real"), Name("vector"), Name("matrix"))
+
+
+@dataclass(frozen=True)
+class General:
+    """The formula holds at all values of the variables."""
+
+    formula: Formula
+    variables: frozenset[str]
+
+
+def range_ends(formulas: Iterable[Formula]) -> set[str]:
+    ranges = (node for formula in formulas for node in descendants(formula) if isinstance(node, Range))
+    return set(free_names(node.high for node in ranges))
+
+
+def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]) -> General:
+    """By "for all", as parameters, as the points of a lemma, or as a free index."""
+    formula, variables = _unquantified(premise.formula)
+    variables |= set(premise.fact.variables) | _parameters(premise, granted) | _of_a_lemma(premise, granted)
+    indices = _free_indices(premise) - horizons - variables
+    # A line holds at another index only if what was supposed of its own index does.
+    supposed = [
+        other
+        for other in granted
+        if other.fact is not premise.fact and (other.names & indices) - _free_indices(other)
+        if other.defined is None or defined_symbol(other.said) in premise.names
+        if not _parameters(other, granted) & indices and (premise.is_claimed or other.defined in map(Name, indices))
+    ]
+    return General(under([other.formula for other in supposed], formula), frozenset(variables | indices))
+
+
+def _unquantified(formula: Formula) -> tuple[Formula, set[str]]:
+    clauses, conditions, said = opened(formula)
+    names = {clause.name for clause in clauses}
+    if not clauses or len(names) < len(clauses) or not names.isdisjoint(free_names([formula])):
+        return formula, set()
+    ranges = [Binary("in", Name(each.name), each.domain) for each in clauses if each.domain not in _EVERYWHERE]
+    filters = [clause.condition for clause in clauses if clause.condition]
+    return under([*ranges, *filters, *conditions], said), names
+
+
+def _parameters(premise: Premise, granted: Sequence[Premise]) -> set[str]:
+    """Of a function or a family that it defines, or gives a formula for."""
+    left = premise.defined
+    if not (premise.fact.mood in ("define", "let") or (premise.is_claimed and isinstance(left, Call))):
+        return set()
+    named = {other.defined.name for other in granted if isinstance(other.defined, Name)}
+    found: set[str] = set()
+    if isinstance(left, Call):
+        found = {part.name for part in left.arguments if isinstance(part, Name)} - named
+        found = found & _POINTS if premise.is_claimed else found
+        left = left.function
+    if isinstance(left, Index) and not premise.is_claimed:
+        # Beside `Z_0` and `Z_i`, a definition of `Z_n` is that of the last one.
+        kin = [other for other in granted if other.fact is premise.fact]
+        has_others = sum(defined_symbol(other.said) == defined_symbol(premise.said) for other in kin) > 2
+        found |= set(free_names(left.indices)) & _INDICES - (_SIZES if has_others else set())
+    return found
+
+
+def _of_a_lemma(premise: Premise, granted: Sequence[Premise]) -> set[str]:
+    """Its points. Where it is cited, also the numbers and variables that its own statement introduces."""
+    if not premise.is_a_lemma:
+        return set()
+    nodes = list(descendants(premise.bare))
+    heads = free_names(node.function for node in nodes if isinstance(node, Call))
+    heads += free_names(node.base for node in nodes if isinstance(node, Index))
+    found = _POINTS & premise.names
+    if premise.is_cited:
+        found |= premise.names - {name for other in granted for name in other.names if other.defined}
+    return {name for name in found if name not in heads and f"grad_{name}" not in premise.names}
+
+
+def _free_indices(premise: Premise) -> set[str]:
+    """`a_i \\le X_i` is said of each `i`, but a hypothesis of induction, or `x = x_t`, only of one."""
+    fact, sentence = premise.fact, premise.fact.sentence
+    if not premise.is_claimed and sentence and fact.mood not in ("let", "define", "each"):
+        is_in_a_proof = sentence.region.home.kind == "proof" and not is_a_bound(premise.formula)
+        if is_in_a_proof or re.search("induct", sentence.text, re.IGNORECASE):
+            return set()
+    part = premise.defined if premise.defined and not premise.is_claimed else premise.said
+    members = (node for node in descendants(part) if isinstance(node, Index))
+    indices = {name for member in members for name in free_names(member.indices)}
+    return (indices & _INDICES & premise.names) - range_ends([premise.said]) - _SIZES

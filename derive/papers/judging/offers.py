@@ -1,0 +1,207 @@
+"""What the facts of a document say under the names of one link, each with what it was said under."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.language.binding import free_names
+from derive.language.formulas import Binary, Comparison, Formula, Moment, Name
+from derive.language.latex.context import Context, Link
+from derive.language.walk import descendants
+from derive.papers.judging.premises import Premise, conclusion, is_an_equation, names_of, property_in, under
+from derive.papers.judging.roles import defined_symbol
+from derive.papers.text.facts import Fact
+from derive.papers.text.reach import Reach
+from derive.papers.text.structure import Sentence
+
+MAX_FACTS_READ = 40
+MAX_LEMMAS = 8
+
+_FINITENESS = frozenset({"integrable", "defined", "bounded", "bounded_above", "finite", "converges"})
+
+
+@dataclass
+class Offer:
+    premises: list[Premise] = field(default_factory=list)  # the nearest first
+    unread: Fact | None = None  # one on the link's letters that is not wholly among them
+
+
+class Offers:
+    """Reads each fact once under each context."""
+
+    def __init__(self, reach: Reach) -> None:
+        self.reach = reach
+        self._read: dict[tuple[Fact, Context], tuple[list[Premise], bool]] = {}
+
+    def forget(self) -> None:
+        self._read.clear()
+
+    def of(self, fact: Fact, context: Context) -> tuple[list[Premise], bool]:
+        """What it says, and whether that is all of it."""
+        if (fact, context) not in self._read:
+            links = fact.links(context) if fact.tokens or fact.template or fact.formula else []
+            own = [
+                (place, link) for place, link in enumerate(links) if fact.only is None or place in fact.only
+            ]
+            found = [
+                Premise(fact, (place,), link, link.formula)
+                for place, link in own
+                if link.formula and link.role != "expression"
+                if fact.kind == "comment" or not _gives_a_sort(link.formula)
+            ]
+            whole = all(link.formula or link.role in ("declaration", "expression") for _, link in own)
+            found = [*_ends_of_chains(found), *found]
+            if fact.only is not None:
+                conditions = [link.formula for link in links if _is_a_condition(link) and link.formula]
+                found = [
+                    replace(premise, formula=under(conditions, premise.formula))
+                    for premise in found
+                    if premise.link.role != "condition"
+                ]
+            self._read[fact, context] = found, whole
+        return self._read[fact, context]
+
+    def to(
+        self,
+        claim: Formula,
+        letters: frozenset[str],
+        facts: Sequence[Fact],
+        cited: Sequence[Fact],
+        sentence: Sentence,
+        context: Context,
+    ) -> Offer:
+        offer, reaching = Offer(), set(facts)
+        defining = [fact for fact in facts if fact.mood in ("define", "let") and fact.letters & letters]
+        wider = letters.union(*(fact.letters for fact in defining[:4]))
+        near = [
+            fact
+            for fact in dict.fromkeys([*cited, *facts])
+            if (fact.tokens or fact.template) and (fact.letters & wider or fact in cited)
+        ]
+        past = self.reach.elsewhere(wider, sentence, near)
+        lemmas = [fact for fact in past if fact.kind == "display" and fact.letters & letters][:MAX_LEMMAS]
+        for place, fact in enumerate([*near[:MAX_FACTS_READ], *lemmas]):
+            usable, whole = self._usable(fact, reaching, fact in cited, sentence, context)
+            offer.premises += usable
+            if not whole and fact.letters & letters and place < len(near):
+                offer.unread = offer.unread or fact
+        offer.unread = offer.unread or next(iter(near[MAX_FACTS_READ:]), None)
+        standing = sorted((fact for fact in past if fact.kind != "display"), key=lambda fact: not fact.template)
+        offer.premises += _unopposed(
+            [premise for fact in standing[:MAX_FACTS_READ] for premise in self.of(fact, context)[0]],
+            offer.premises,
+        )
+        offer.premises = [premise for premise in offer.premises if _may_serve(premise, claim)]
+        return offer
+
+    def _usable(
+        self, fact: Fact, reaching: Collection[Fact], is_cited: bool, sentence: Sentence, context: Context
+    ) -> tuple[list[Premise], bool]:
+        """Each under what was supposed where it was said, and no longer is. Then whether all was read."""
+        found, whole = self.of(fact, context)
+        supposed: list[Premise] = []
+        proviso = ""
+        lapsed = (other for other in fact.supposing if other not in reaching)
+        for guard in dict.fromkeys([*fact.guards, *lapsed]) if found else ():
+            if guard.letters & fact.letters or guard.mood == "if":
+                said, is_read = self.of(guard, context)
+                supposed += said
+                if not is_read and guard.kind != "definition":
+                    if not is_cited:
+                        return [], False
+                    proviso = f"what is supposed at {guard.span.place} holds"
+        home = fact.sentence.region.home if fact.sentence and fact.kind in ("display", "assertion") else None
+        is_a_lemma = home is not None and home.kind == "statement" and home not in sentence.region.around()
+        return [
+            replace(
+                premise,
+                formula=under(_bearing(premise, supposed), premise.formula),
+                is_cited=is_cited,
+                is_a_lemma=is_a_lemma,
+                proviso=proviso,
+            )
+            for premise in found
+        ], whole and not proviso
+
+
+def _bearing(premise: Premise, supposed: Sequence[Premise]) -> list[Formula]:
+    """The definition of a symbol that it does not write cannot matter to it."""
+    names, count = premise.names, -1
+    kept: list[Premise] = []
+    while count < (count := len(kept)):
+        kept = [
+            other
+            for other in supposed
+            if other.fact.mood == "if"
+            or (defined_symbol(other.said) in names if _is_a_definition(other) else other.names & names)
+        ]
+        names = names.union(*(other.names for other in kept))
+    return [other.formula for other in kept]
+
+
+def _is_a_definition(premise: Premise) -> bool:
+    return premise.fact.mood in ("let", "define") and premise.defined is not None
+
+
+def _may_serve(premise: Premise, claim: Formula) -> bool:
+    if premise.is_claimed and not _FINITENESS.isdisjoint(free_names([claim])):
+        return not _writes_a_mean(premise.formula)  # an earlier line only took its means to be finite
+    # "Given $X = x$" names an event, if the link writes it as one.
+    is_inline = premise.fact.kind == "hypothesis" and premise.fact.only is None
+    return not (is_inline and is_an_equation(premise.formula) and premise.formula in descendants(claim))
+
+
+def _unopposed(past: Sequence[Premise], reaching: Sequence[Premise]) -> Iterator[Premise]:
+    """Of what was said elsewhere, the latest on each matter of which nothing is said here."""
+    matters = {_matter(premise) for premise in reaching if not premise.is_claimed}
+    latest: dict[tuple[str, object], Fact] = {}
+    for premise in past:
+        matter = _matter(premise)
+        if matter not in matters and latest.setdefault(matter, premise.fact) is premise.fact:
+            yield replace(premise, is_borrowed=True)
+
+
+def _matter(premise: Premise) -> tuple[str, object]:
+    """What it speaks of: two premises on one matter may well contradict each other."""
+    if symbol := defined_symbol(premise.said):
+        return "=", symbol
+    if name := property_in(premise.formula):
+        return name.replace("concave", "convex"), names_of(premise.said.arguments[0])  # type: ignore[attr-defined]
+    return "", premise.names
+
+
+def _is_a_condition(link: Link) -> bool:
+    return link.role == "condition" and link.relation != "since"
+
+
+def _gives_a_sort(formula: Formula) -> bool:
+    """The reader has taken it into account already."""
+    match conclusion(formula):
+        case Binary("in", _, Name("real" | "vector" | "matrix")):
+            return True
+    return False
+
+
+def _ends_of_chains(premises: Sequence[Premise]) -> list[Premise]:
+    """`a <= b = c` says `a <= c`, which is what later lines use."""
+    ends = []
+    for chain in dict.fromkeys(premise.link.chain for premise in premises):
+        run = [premise for premise in premises if premise.link.chain == chain]
+        links = [premise.formula for premise in run if isinstance(premise.formula, Comparison)]
+        places = tuple(premise.places[0] for premise in run)
+        if len(links) < max(2, len(run), places[-1] - places[0] + 1) or not run[0].is_claimed:
+            continue
+        signs = {link.relations[0] for link in links} - {"="}
+        if len({sign[0] for sign in signs}) <= 1 and "!=" not in signs:
+            relation = min(signs, key=len, default="=")
+            formula = Comparison((links[0].operands[0], links[-1].operands[-1]), (relation,))
+            guesses = tuple(guess for premise in run for guess in premise.link.guesses)
+            ends.append(Premise(run[0].fact, places, replace(run[-1].link, guesses=guesses), formula))
+    return ends
+
+
+def _writes_a_mean(formula: Formula) -> bool:
+    return any(
+        isinstance(node, Moment) or node in (Name("sup"), Name("inf")) for node in descendants(formula)
+    )

@@ -1,0 +1,222 @@
+"""Orders what is offered to a link. What speaks of the terms in which its two sides differ comes first."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+
+from derive.language.binding import free_names
+from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
+from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
+from derive.language.walk import children
+from derive.papers.judging.generality import generalised, range_ends
+from derive.papers.judging.instances import Terms, instances
+from derive.papers.judging.premises import (
+    OPERATORS,
+    Premise,
+    conclusion,
+    is_a_bound,
+    is_an_equation,
+    names_of,
+    opened,
+    property_in,
+    restates,
+    without_brackets,
+)
+from derive.papers.judging.roles import defined_symbol, is_a_sign
+
+NEAR = (2, 3)  # so many are chosen in each round, and the next round also matches their terms
+FAR = (7,)
+MAX_BOUNDS = 8
+
+# How much a term matters: on one side only, more often on one side, brought in by a premise, on both alike.
+_ONE_SIDED, _UNEVEN, _BROUGHT_IN, _COMMON = 1.0, 0.6, 0.5, 0.15
+_LEAST_SCORE = 0.25
+
+
+@dataclass
+class Selection:
+    """Each list goes on from the one before it."""
+
+    bounds: list[Premise] = field(default_factory=list)  # on the link's own symbols
+    near: list[Premise] = field(default_factory=list)
+    far: list[Premise] = field(default_factory=list)
+
+    def __iter__(self) -> Iterator[Premise]:
+        return iter((*self.bounds, *self.near, *self.far))
+
+    def keep(self, kept: Sequence[Premise]) -> None:
+        for premises in (self.bounds, self.near, self.far):
+            premises[:] = [premise for premise in premises if premise in kept]
+
+
+def select(claim: Formula, offered: Sequence[Premise]) -> Selection:
+    ranking = _Ranking(without_brackets(claim), offered)
+    bounds = ranking.bounds()
+    near, far = ([premise for count in counts for premise in ranking.round(count)] for counts in (NEAR, FAR))
+    return Selection(bounds, near, far)
+
+
+def _atoms(node: Node) -> Iterator[Formula]:
+    """Its symbols, and its terms other than sums, products and powers."""
+    if isinstance(node, Name):
+        yield from [node] * (node.name not in OPERATORS)
+        return
+    if isinstance(node, Index | Call | Moment):
+        yield node
+    if isinstance(node, Call) and not isinstance(node.function, Index):
+        parts: Sequence[Node] = (*node.arguments, *node.clauses)
+    else:
+        parts = () if isinstance(node, Index) else tuple(children(node))
+    for part in parts:
+        yield from _atoms(part)
+
+
+def _weights(claim: Formula) -> dict[Formula, float]:
+    said = conclusion(claim)
+    if not isinstance(said, Comparison):
+        return dict.fromkeys(_atoms(said), _ONE_SIDED)
+    left, right = Counter(_atoms(said.operands[0])), Counter(_atoms(said.operands[-1]))
+    return {
+        atom: _COMMON if left[atom] == right[atom] else _UNEVEN if left[atom] and right[atom] else _ONE_SIDED
+        for atom in left + right
+    }
+
+
+@dataclass(eq=False)
+class _Candidate:
+    premise: Premise
+    atoms: frozenset[Formula]
+    bonus: float
+
+
+class _Ranking:
+    def __init__(self, claim: Formula, offered: Sequence[Premise]) -> None:
+        self.claim, self.names, self.weights = claim, set(names_of(claim)), _weights(claim)
+        self.is_an_equation, self.is_a_sign = is_an_equation(claim), is_a_sign(claim)
+        granted = [premise for premise in offered if not premise.is_claimed and not premise.is_borrowed]
+        horizons = range_ends([claim])
+        self.offered = [(p, generalised(p, granted, horizons)) for p in offered if self._is_of_use(p)]
+        self.distances = {fact: place for place, fact in enumerate(dict.fromkeys(p.fact for p in offered))}
+        self.terms = Terms()
+        self.terms.add(claim)
+        self.candidates: dict[Formula, _Candidate] = {}
+        self.chosen: dict[Formula, Premise] = {}
+        self._known_terms = -1
+
+    def _is_of_use(self, premise: Premise) -> bool:
+        if premise.is_borrowed and is_a_bound(premise.formula):
+            # A sign is supplied anyway, where it is needed.
+            is_a_sign = isinstance(premise.said, Comparison) and Number("0") in premise.said.operands
+            return not self.is_a_sign and not is_a_sign
+        if self.is_an_equation and not is_an_equation(premise.formula) and not is_a_bound(premise.formula):
+            is_a_comparison = isinstance(premise.said, Comparison) and premise.is_claimed
+            return not is_a_comparison and property_in(premise.formula) not in OF_FUNCTIONS
+        return not (premise.is_borrowed and premise.link.guesses)
+
+    def _instantiate(self) -> None:
+        if self._known_terms == (known := len(self.terms.all)):
+            return
+        self._known_terms = known
+        for premise, general in self.offered:
+            defined = None if premise.is_claimed or isinstance(premise.defined, Name) else premise.defined
+            found = [replace(premise, formula=each) for each in instances(general, self.terms, defined)]
+            for instance in found or [premise]:
+                if instance.bare not in self.candidates and (usable := self._usable(instance, premise)):
+                    bonus = 0.3 * premise.is_cited - 0.2 * premise.is_borrowed - 0.1 * premise.is_a_lemma
+                    bonus += 0.05 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
+                    self.candidates[instance.bare] = _Candidate(usable, frozenset(_atoms(usable.said)), bonus)
+
+    def _usable(self, instance: Premise, premise: Premise) -> Premise | None:
+        """To have been said before is no ground for a link. To apply a lemma or an earlier line is."""
+        if not restates(instance.bare, self.claim):
+            return instance
+        if premise.is_borrowed or (premise.fact.kind == "assertion" and not premise.is_cited):
+            return None
+        is_applied = premise.is_cited or len(premise.places) > 1 or not restates(premise.bare, self.claim)
+        return replace(instance, repeats=premise.is_claimed and not is_applied)
+
+    def bounds(self) -> list[Premise]:
+        """Those on the symbols that are in play."""
+        self._instantiate()
+        found = [
+            premise
+            for premise in (candidate.premise for candidate in self.candidates.values())
+            if not premise.is_claimed and not premise.is_borrowed and premise.bare not in self.chosen
+            if is_a_bound(premise.bare) and self._is_in_play(premise)
+        ][:MAX_BOUNDS]
+        self.chosen |= {premise.bare: premise for premise in found}
+        return found
+
+    def _is_in_play(self, bound: Premise) -> bool:
+        if isinstance(bound.said, Binary):
+            return names_of(bound.said.left) <= self.names
+        return bound.names <= self.names
+
+    def round(self, count: int) -> list[Premise]:
+        self._instantiate()
+        found: list[Premise] = []
+        for _ in range(count):
+            open_ = [each for formula, each in self.candidates.items() if formula not in self.chosen]
+            best = max(open_, key=self._score, default=None)
+            if best is None or self._score(best) < _LEAST_SCORE:
+                break
+            found += self._take(best)
+        return [*self.bounds(), *found] if found else []
+
+    def _score(self, candidate: _Candidate) -> float:
+        premise = candidate.premise
+        shared = sum(self.weights.get(atom, 0) for atom in candidate.atoms)
+        if property_in(premise.said):
+            subject = free_names(premise.said.arguments[:1])  # type: ignore[attr-defined]
+            weights = (w for atom, w in self.weights.items() if not names_of(atom).isdisjoint(subject))
+            weight = max(weights, default=0) * (0.3 if property_in(premise.said) == "integrable" else 1)
+            known = len(premise.names & self.names) / max(1, len(premise.names))
+            return weight and 0.25 + 0.2 * weight + 0.2 * known + candidate.bonus
+        if premise.defined and not premise.is_claimed:
+            if any(other.defined == premise.defined and not other.is_claimed for other in self.chosen.values()):
+                return 0  # the nearer one has replaced it
+            if weight := self.weights.get(premise.defined, 0):
+                return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus
+        new = len(candidate.atoms - self.weights.keys())
+        if not shared or (premise.is_borrowed and not premise.names <= self.names):
+            return 0  # a new letter would only be free to take any value
+        return shared / (shared + 0.7 * new + 0.7) + candidate.bonus
+
+    def _take(self, candidate: _Candidate) -> list[Premise]:
+        premise = candidate.premise
+        found = [*self._for_conditions(premise), premise]
+        for each in found:
+            self.chosen[each.bare] = each
+            self.names |= each.names
+        self.terms.add(premise.bare)
+        for atom in candidate.atoms:
+            # What a premise accounts for needs another one less.
+            self.weights[atom] = 0.7 * self.weights[atom] if atom in self.weights else _BROUGHT_IN
+        return found
+
+    def _for_conditions(self, premise: Premise) -> Iterator[Premise]:
+        """What it was said under: from the text if that says so here too, and else as a plain condition."""
+        clauses, conditions, _ = opened(premise.bare)
+        for condition in dict.fromkeys(conditions):
+            names = set(free_names([condition]))
+            if not names.isdisjoint(clause.name for clause in clauses):
+                if any(condition == Binary("in", Name(clause.name), clause.domain) for clause in clauses):
+                    continue
+                condition = Call(Name("all"), (condition,), clauses)
+            if condition in self.chosen:
+                continue
+            if condition in self.candidates:
+                yield self.candidates[condition].premise
+            elif self._may_supply(condition):
+                yield Premise(premise.fact, (), premise.link, condition, is_borrowed=True)
+
+    def _may_supply(self, condition: Formula) -> bool:
+        if self.is_a_sign or restates(condition, self.claim) or not names_of(condition):
+            return False
+        said = conclusion(condition)
+        if isinstance(said, Comparison) and (symbol := defined_symbol(said)):
+            is_defined = any(defined_symbol(p.said) == symbol for p, _ in self.offered if not p.is_claimed)
+            return not is_defined and len(names_of(said)) > 1
+        return is_a_bound(condition) or property_in(condition) in OPERATORS
