@@ -15,6 +15,11 @@ class Span:
     end_line: int
     end_column: int
 
+    @property
+    def place(self) -> str:
+        """The file's name and the line."""
+        return f"{self.path.replace(chr(92), '/').rpartition('/')[2]}:{self.line}"
+
 
 NOWHERE = Span("", 0, 0, 0, 0)
 

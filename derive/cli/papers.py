@@ -11,7 +11,6 @@ from derive.atomic_files import write_atomically
 from derive.checking.verdicts import tally
 from derive.cli.diagnostics import Excerpts, coloured, printable
 from derive.cli.progress import clear_progress
-from derive.papers.judging.displays import place_of
 from derive.papers.judging.verdicts import ALARMS, WORST_FIRST
 from derive.papers.paper import Paper
 from derive.papers.reports.notes import HEADLINES, notes_on, provisos
@@ -35,7 +34,7 @@ def print_paper(paper: Paper, verbose: bool = False) -> None:
         elif verdict in ("conditional", "proved"):
             for line in filter(provisos, found):
                 print(
-                    coloured(verdict, 12) + printable(f"{place_of(line.span)}  ({'; '.join(provisos(line))})")
+                    coloured(verdict, 12) + printable(f"{line.span.place}  ({'; '.join(provisos(line))})")
                 )
     faults = [fault for result in paper.results for fault in result.diagnostics]
     of_no_link = [fault for result in paper.results if not result.lines for fault in result.diagnostics]

@@ -110,6 +110,11 @@ class _Judge:
                 question = claim.question(self.options.counterexamples)
                 key = self.answering.ask(question, urgency=1)
             answer = self.answering.answer(key)
+            if lean := claim.leaner(answer):
+                again = lean.question(self.options.counterexamples)
+                other = self.answering.answer(self.answering.ask(again, urgency=1))
+                if other.report.verdict == "proved":
+                    claim, question, answer = lean, again, other
             if answer.report.verdict == "error":
                 fault = answer.report.diagnostics[0]
                 display.links[place] = replace(

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import islice
 
-from derive.language.formulas import Call, Comparison, Formula, Moment, Name, Node
-from derive.language.latex.context import Context, Link, Reading
+from derive.language.formulas import Formula
+from derive.language.latex.context import Context, Link
 from derive.language.latex.tokens import Tokens
 from derive.language.looks import Spelling
-from derive.language.walk import children
-from derive.papers.judging.premises import Premise, Premises, names_of, restates
-from derive.papers.judging.questions import Question, tag
-from derive.papers.judging.roles import GRANTING, defined_symbol, is_a_sign, may_define, roles_of
+from derive.papers.judging.claims import Claim
+from derive.papers.judging.offers import Offers
+from derive.papers.judging.premises import Premise, names_of, restates
+from derive.papers.judging.relevance import select
+from derive.papers.judging.roles import GRANTING, may_define, roles_of
 from derive.papers.tex.page import Directive, Maths
 from derive.papers.text.comments import Comments
 from derive.papers.text.facts import Fact, FactKind
@@ -22,75 +23,9 @@ from derive.papers.text.reach import Reach
 from derive.papers.text.structure import Region, Sentence, Structure
 from derive.papers.text.symbols import letters_of, subjects_of
 from derive.papers.text.wording import Mood
-from derive.source import InputError, Span
+from derive.source import InputError
 
 MAX_SENTENCES = 25  # of running text that share one choice of sorts
-
-
-@dataclass(eq=False)
-class Claim:
-    """A link that is to be judged."""
-
-    link: Link
-    formula: Formula
-    context: Context
-    own: list[Premise]  # comments, and the conditions that its display writes
-    hypotheses: list[Premise]
-    earlier: list[Premise]
-    declared: tuple[str, ...]
-    may_alarm: bool
-    unclear: str  # why a counterexample would not refute it
-
-    @property
-    def is_annotated(self) -> bool:
-        return bool(self.declared) and names_of(self.formula) <= set(self.declared)
-
-    def levels(self) -> list[list[Premise]]:
-        """The premises of each reading. Each list goes on from the one before it."""
-        granted = self.own + self.hypotheses
-        return [self.own] + [granted] * bool(self.hypotheses) + [granted + self.earlier] * bool(self.earlier)
-
-    def question(self, models: bool) -> Question:
-        readings = [self._reading(self.own)]
-        for premises in (self.hypotheses, self.earlier):
-            for premise in list(premises) if self._fails(self.levels()[-1]) else ():
-                if self._fails([*self.own, premise]):
-                    premises.remove(premise)
-                    self.unclear = self.unclear or f"what {place_of(premise.fact.span)} says was not read"
-        if self._fails(self.levels()[-1]):
-            self.hypotheses, self.earlier, self.unclear = [], [], "its hypotheses could not be read together"
-        readings += map(self._reading, self.levels()[1:])
-        signs = not is_a_sign(self.formula)
-        return Question(
-            tuple(readings),
-            len(self.own),
-            self.declared,
-            signs,
-            self.may_alarm,
-            not self.unclear,
-            models,
-            self.is_annotated,
-            tuple(place for place, premise in enumerate(self.levels()[-1]) if premise.is_borrowed),
-        )
-
-    def _reading(self, premises: Sequence[Premise]) -> Reading:
-        key = tuple(premises)
-        if key not in self._readings:
-            givens = [
-                replace(premise.link, formula=replace(premise.formula, span=tag(place)))
-                for place, premise in enumerate(premises)
-            ]
-            self._readings[key] = _without_a_false_constant(self.context.reading(givens, self.link))
-        return self._readings[key]
-
-    def _fails(self, premises: Sequence[Premise]) -> bool:
-        try:
-            self._reading(premises)
-        except InputError:
-            return True
-        return False
-
-    _readings: dict[tuple[Premise, ...], Reading] = field(default_factory=dict, init=False)
 
 
 @dataclass(eq=False)
@@ -104,38 +39,11 @@ class Display:
     fault: InputError | None = None
 
 
-def _without_a_false_constant(reading: Reading) -> Reading:
-    """If a sum of random variables were taken for a constant, every bound on its tails would follow."""
-    if not reading.narrow:
-        return reading
-    random = {
-        declaration.name for declaration in reading.narrow.declarations if declaration.kind.word == "random"
-    }
-    for given in reading.narrow.givens:
-        if isinstance(given, Comparison) and (symbol := defined_symbol(given)) and symbol not in random:
-            if not random.isdisjoint(_outside_means(given.operands[1])):
-                doubts = (*reading.doubts, f"`{symbol}` may be random")
-                return replace(reading, narrow=None, narrowing=(), doubts=doubts)
-    return reading
-
-
-def _outside_means(node: Node) -> Iterator[str]:
-    if isinstance(node, Name):
-        yield node.name
-    elif not isinstance(node, Moment) and not (isinstance(node, Call) and node.function == Name("P")):
-        for child in children(node):
-            yield from _outside_means(child)
-
-
-def place_of(span: Span) -> str:
-    return f"{span.path.replace(chr(92), '/').rpartition('/')[2]}:{span.line}"
-
-
 class Displays:
     def __init__(self, structure: Structure, is_a_chapter: bool, spellings: Sequence[Spelling] = ()) -> None:
         self.structure, self.is_a_chapter = structure, is_a_chapter
         self.reach = Reach(structure)
-        self.premises = Premises(self.reach)
+        self.offers = Offers(self.reach)
         self.comments = Comments()
         self._named: set[str] = set()  # in the displays so far
         self._letters: set[str] = set()  # in the sentences so far
@@ -192,7 +100,7 @@ class Displays:
                 declarations,
                 Context(passages, self.comments.declared, self._whole, stated),
             )
-            self.premises.forget()
+            self.offers.forget()
         return self._context[2]
 
     def _display(self, maths: Maths, sentence: Sentence) -> Display:
@@ -206,7 +114,7 @@ class Displays:
             except InputError as error:
                 display.fault, self.comments = error, replace(self.comments, fault=maths.span)
         elif self.comments.fault:
-            message = f"not checked, since {place_of(self.comments.fault)} could not be read"
+            message = f"not checked, since {self.comments.fault.place} could not be read"
             display.fault = InputError(message, maths.span)
         elif maths.fault:
             display.fault = maths.fault
@@ -267,7 +175,7 @@ class Displays:
         own = [
             replace(premise, formula=comments.named_apart(premise.formula))
             for given in comments.givens
-            for premise in self.premises.of(given, context)[0]
+            for premise in self.offers.of(given, context)[0]
         ]
         here = Fact("hypothesis", display.maths.span, frozenset())
         conditions = [part for part in display.links if part.role == "condition" and part.formula]
@@ -278,14 +186,15 @@ class Displays:
         ]
         letters = letters_of(display.maths.tokens)
         cited = list(self.reach.cited([*link.cites, *sentence.references], sentence))
-        selection = self.premises.select(formula, letters, facts, cited, sentence, context)
+        offer = self.offers.to(formula, letters, facts, cited, sentence, context)
+        selection = select(formula, offer.premises)
         # A formula in a reason is claimed by the text, like one after "since" in the prose.
         reasons = (
             part for part in conditions if part.relation == "since" and part.span.line >= link.span.line
         )
         for part in islice(reasons, 1):
             if part.formula and not restates(part.formula, formula):
-                selection.earlier.insert(
+                selection.near.insert(
                     0, Premise(Fact("assertion", part.span, frozenset()), (), part, part.formula)
                 )
         is_in_a_chain = sum(other.chain == link.chain for other in display.links) > 1
@@ -293,15 +202,14 @@ class Displays:
         unclear = self._unclear(display, formula, letters, facts)
         if comments.declared and names_of(formula) <= set(comments.declared):
             is_hedged, unclear = False, ""
-        elif selection.left_out and not unclear:
-            unclear = f"it may rest on {place_of(selection.left_out.span)}"
+        elif not unclear and (left_out := offer.left_out(formula, list(selection))):
+            unclear = f"it may rest on {left_out.span.place}"
         return Claim(
             link,
             formula,
             context,
             own,
-            selection.hypotheses,
-            selection.earlier,
+            selection,
             tuple(comments.declared),
             may_alarm=not is_hedged or (mood != "open" and is_in_a_chain),
             unclear="its sentence may not claim it outright" if is_hedged else unclear,
@@ -318,7 +226,7 @@ class Displays:
         if not self.reach.is_plain(sentence):
             return "it may rest on words of its sentence that were not read"
         if other := self.reach.unclear_about(letters, sentence):
-            return f"it may rest on the sentence at {place_of(other.span)}, which was not wholly read"
+            return f"it may rest on the sentence at {other.span.place}, which was not wholly read"
         introduced = frozenset().union(*(fact.letters for fact in facts if fact.introduces))
         if self.is_a_chapter and not letters <= introduced:
             return "it may rest on an earlier chapter"

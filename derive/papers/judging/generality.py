@@ -42,7 +42,8 @@ def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]
         for other in granted
         if other.fact is not premise.fact and (other.names & indices) - _free_indices(other)
         if other.defined is None or defined_symbol(other.said) in premise.names
-        if not _parameters(other, granted) & indices and (premise.is_claimed or other.defined in map(Name, indices))
+        if not _parameters(other, granted) & indices
+        and (premise.is_claimed or other.defined in map(Name, indices))
     ]
     return General(under([other.formula for other in supposed], formula), frozenset(variables | indices))
 
@@ -52,7 +53,9 @@ def _unquantified(formula: Formula) -> tuple[Formula, set[str]]:
     names = {clause.name for clause in clauses}
     if not clauses or len(names) < len(clauses) or not names.isdisjoint(free_names([formula])):
         return formula, set()
-    ranges = [Binary("in", Name(each.name), each.domain) for each in clauses if each.domain not in _EVERYWHERE]
+    ranges = [
+        Binary("in", Name(each.name), each.domain) for each in clauses if each.domain not in _EVERYWHERE
+    ]
     filters = [clause.condition for clause in clauses if clause.condition]
     return under([*ranges, *filters, *conditions], said), names
 

@@ -26,6 +26,19 @@ class Offer:
     premises: list[Premise] = field(default_factory=list)  # the nearest first
     unread: Fact | None = None  # one on the link's letters that is not wholly among them
 
+    def left_out(self, claim: Formula, chosen: Sequence[Premise]) -> Fact | None:
+        """One that may bear on the link. The definition of another symbol says nothing of its own."""
+        taken = {(premise.fact, premise.places) for premise in chosen}
+        names = names_of(claim).union(*(premise.names for premise in chosen))
+        bearing = (
+            premise.fact
+            for premise in self.premises
+            if not premise.is_borrowed and premise.names & names
+            if (premise.fact, premise.places) not in taken and len(premise.places) == 1
+            if premise.fact.kind != "definition" or defined_symbol(premise.formula) in ("", *names)
+        )
+        return self.unread or next(bearing, None)
+
 
 class Offers:
     """Reads each fact once under each context."""
@@ -87,7 +100,9 @@ class Offers:
             if not whole and fact.letters & letters and place < len(near):
                 offer.unread = offer.unread or fact
         offer.unread = offer.unread or next(iter(near[MAX_FACTS_READ:]), None)
-        standing = sorted((fact for fact in past if fact.kind != "display"), key=lambda fact: not fact.template)
+        standing = sorted(
+            (fact for fact in past if fact.kind != "display"), key=lambda fact: not fact.template
+        )
         offer.premises += _unopposed(
             [premise for fact in standing[:MAX_FACTS_READ] for premise in self.of(fact, context)[0]],
             offer.premises,
@@ -111,7 +126,7 @@ class Offers:
                     if not is_cited:
                         return [], False
                     proviso = f"what is supposed at {guard.span.place} holds"
-        home = fact.sentence.region.home if fact.sentence and fact.kind in ("display", "assertion") else None
+        home = fact.sentence.region.home if fact.sentence and fact.is_claimed else None
         is_a_lemma = home is not None and home.kind == "statement" and home not in sentence.region.around()
         return [
             replace(

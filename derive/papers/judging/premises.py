@@ -62,13 +62,14 @@ class Premise:
 
     @property
     def is_claimed(self) -> bool:
-        """By the text, which may not have proved it."""
-        return self.fact.kind in ("display", "assertion")
+        return self.fact.is_claimed
 
     @cached_property
     def defined(self) -> Formula | None:
         """The left side, if that is a symbol which it sets equal to something."""
-        return self.said.operands[0] if isinstance(self.said, Comparison) and defined_symbol(self.said) else None
+        return (
+            self.said.operands[0] if isinstance(self.said, Comparison) and defined_symbol(self.said) else None
+        )
 
 
 def names_of(formula: Formula) -> frozenset[str]:

@@ -17,7 +17,8 @@ def tag(place: int) -> Span:
 
 @dataclass(frozen=True)
 class Question:
-    readings: tuple[Reading, ...]  # alone, with the hypotheses, and with earlier claims too
+    readings: tuple[Reading, ...]  # with the bounds on its symbols, and with more and more premises
+    sizes: tuple[int, ...]  # how many premises each has
     fixed: int  # so many premises are the author's comments, or conditions of the display itself
     declared: tuple[str, ...]  # by comments, which say all that there is to say of these names
     may_have_signs: bool  # false if a sign would restate the link

@@ -175,7 +175,9 @@ class _Ranking:
             known = len(premise.names & self.names) / max(1, len(premise.names))
             return weight and 0.25 + 0.2 * weight + 0.2 * known + candidate.bonus
         if premise.defined and not premise.is_claimed:
-            if any(other.defined == premise.defined and not other.is_claimed for other in self.chosen.values()):
+            if any(
+                other.defined == premise.defined and not other.is_claimed for other in self.chosen.values()
+            ):
                 return 0  # the nearer one has replaced it
             if weight := self.weights.get(premise.defined, 0):
                 return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus

@@ -8,7 +8,8 @@ from derive.checking.faults import diagnostic_of
 from derive.language.formulas import Comparison
 from derive.language.latex.context import Link
 from derive.language.printing import plain
-from derive.papers.judging.displays import Claim, Display, place_of
+from derive.papers.judging.claims import Claim
+from derive.papers.judging.displays import Display
 from derive.papers.judging.premises import Premise
 from derive.papers.judging.questions import Answer, Question
 from derive.papers.text.facts import Fact
@@ -18,11 +19,11 @@ from derive.source import InputError, Span
 WORST_FIRST: tuple[Verdict, ...] = (
     *("refuted", "suspect", "error", "unknown", "assumed", "tested", "conditional", "proved", "skipped"),
 )
-ALARMS = ("refuted", "suspect")
+ALARMS, SETTLED = ("refuted", "suspect"), ("proved", "conditional")
 
 
 def fault_report(error: InputError, span: Span) -> ResultReport:
-    return ResultReport(place_of(span), None, "error", span, diagnostics=[diagnostic_of(error, span)])
+    return ResultReport(span.place, None, "error", span, diagnostics=[diagnostic_of(error, span)])
 
 
 class Verdicts:
@@ -36,23 +37,29 @@ class Verdicts:
         return [lines[place] for place in premise.places if place < len(lines)]
 
     def drop_false_premises(self, claim: Claim) -> bool:
-        """Whether it had one."""
-        kept = [p for p in claim.earlier if not any(line.verdict in ALARMS for line in self._behind(p))]
-        dropped, claim.earlier = len(kept) < len(claim.earlier), kept
-        return dropped
+        """Whether it had one. A line that only says the same counts as false unless it is settled."""
+        premises = list(claim.chosen)
+        claim.chosen.keep([premise for premise in premises if self._stands(premise)])
+        return len(list(claim.chosen)) < len(premises)
+
+    def _stands(self, premise: Premise) -> bool:
+        lines = self._behind(premise)
+        if premise.repeats and (lines or premise.fact.kind != "display"):
+            return bool(lines) and all(line.verdict in SETTLED for line in lines)
+        return not any(line.verdict in ALARMS for line in lines)
 
     def line(self, claim: Claim, question: Question, answer: Answer) -> LineReport:
         report, read = answer.report, question.readings[answer.level]
         line = replace(report.as_line(claim.link.span), edit=answer.edit, reading=plain(read.general.claim))
         line.inferred = list(read.inferred)
         line.assumed, line.conditions = list(report.assumed), list(report.conditions)
-        used = [p for place, p in enumerate(claim.levels()[answer.level]) if place not in answer.unused]
+        used = claim.used(answer)
         line.grounds = [self._ground(premise) for premise in used]
         if report.verdict == "proved":
             for premise in used:
-                line.conditions += [premise.fact.proviso] if premise.fact.proviso else []
+                line.conditions += filter(None, (premise.fact.proviso, premise.proviso))
                 if premise.is_borrowed:
-                    line.conditions.append(f"{plain(premise.formula)}, as at {place_of(premise.fact.span)}")
+                    line.conditions.append(f"{plain(premise.formula)}, as at {premise.fact.span.place}")
                 for earlier in self._behind(premise):
                     line.assumed += earlier.assumed
                     line.conditions += earlier.conditions
@@ -69,8 +76,7 @@ class Verdicts:
     def _ground(self, premise: Premise) -> Ground:
         fact = premise.fact
         is_unproved = fact.kind == "assertion" or any(
-            line.verdict not in ("proved", "conditional")
-            or any(ground.is_unproved for ground in line.grounds or ())
+            line.verdict not in SETTLED or any(ground.is_unproved for ground in line.grounds or ())
             for line in self._behind(premise)
         )
         quote = fact.sentence.quote() if fact.sentence and fact.only is None else ""
@@ -92,7 +98,7 @@ class Verdicts:
         faults = {(error.message, error.span): diagnostic_of(error, span) for error in errors if error}
         verdict = min((line.verdict for line in lines), key=WORST_FIRST.index)
         return ResultReport(
-            place_of(span),
+            span.place,
             None,
             verdict,
             span,

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.checking.describing import describe_line, quoted
-from derive.papers.judging.displays import place_of
 from derive.report import Ground, LineReport
 
 HEADLINES = {
@@ -31,7 +30,7 @@ _GROUNDS = {
 
 def provisos(line: LineReport) -> list[str]:
     """What must stand beside the verdict wherever that is shown."""
-    unproved = dict.fromkeys(place_of(ground.span) for ground in line.grounds or () if ground.is_unproved)
+    unproved = dict.fromkeys(ground.span.place for ground in line.grounds or () if ground.is_unproved)
     found = [f"provided that {'; '.join(map(_as_a_clause, line.conditions))}"] if line.conditions else []
     found += [f"taken to be finite: {quoted(line.assumed)}"] if line.assumed else []
     if unproved and line.verdict in ("proved", "conditional"):
@@ -44,7 +43,7 @@ def _as_a_clause(condition: str) -> str:
 
 
 def describe_ground(ground: Ground) -> str:
-    return f"{_GROUNDS[ground.kind]} at {place_of(ground.span)}" + " (not proved)" * ground.is_unproved
+    return f"{_GROUNDS[ground.kind]} at {ground.span.place}" + " (not proved)" * ground.is_unproved
 
 
 def findings(line: LineReport) -> Iterator[str]:

@@ -39,9 +39,15 @@ class Fact:
     mood: str = ""
     subjects: frozenset[str] = frozenset()
     guards: tuple[Fact, ...] = ()  # what its sentence supposes, without which it is not said
+    supposing: tuple[Fact, ...] = ()  # what was granted where it was claimed
     variables: frozenset[str] = frozenset()  # the letters for all of whose values it is said
     comments: Comments | None = None  # those that held where it was said
     only: frozenset[int] | None = None  # the places of its links, if it is a part of a display
+
+    @property
+    def is_claimed(self) -> bool:
+        """By the text, which may not have proved it."""
+        return self.kind in ("display", "assertion")
 
     @property
     def introduces(self) -> bool:

@@ -150,6 +150,7 @@ class Reach:
         local = self.local(sentence)
         # The hypotheses of a statement with one case hold throughout its proof.
         whole = region.kind == "statement" and sum(map(self._has_a_case, region.sentences)) <= 1
+        self._note_suppositions(sentence)
         for fact in self.own[sentence]:
             for letter in fact.letters if _is_standing(fact, home) else ():
                 self._past[letter].append(fact)
@@ -173,6 +174,12 @@ class Reach:
             for maths in sentence.formulas:
                 self._unclear[owner] |= dict.fromkeys(letters_of(maths.tokens), sentence)
         self.position += 1
+
+    def _note_suppositions(self, sentence: Sentence) -> None:
+        claimed = [fact for fact in self.own[sentence] if fact.is_claimed]
+        granted = [fact for fact in self.facts_at(sentence) if not fact.is_claimed] if claimed else []
+        for fact in claimed:
+            fact.supposing = tuple(other for other in granted if other.letters & fact.letters)
 
     def _has_a_case(self, sentence: Sentence) -> bool:
         supposes = "if" in self.wordings[sentence].moods or sentence.region.kind == "item"
@@ -205,7 +212,7 @@ class Reach:
         proved: set[Region | None] = set()
         for region in sentence.region.around():
             for fact in islice(reversed(self._facts[region]), MAX_FACTS):
-                if region in proved and fact.kind in ("display", "assertion"):
+                if region in proved and fact.is_claimed:
                     continue  # a proof never rests on its own claim
                 is_far = inside or self.position - fact.position > MAX_DISTANCE
                 if (
@@ -252,21 +259,6 @@ class Reach:
                 if not is_own_claim and fact.mood != "open" and (label in labels or fact.kind != "display"):
                     yield fact
 
-    def suppositions_behind(self, fact: Fact, sentence: Sentence) -> list[Fact]:
-        """What a display of another theorem was said under, and does not hold of itself here."""
-        if not fact.sentence or fact.kind != "display":
-            return []
-        here = set(sentence.region.around())
-        apart = [region for region in fact.sentence.region.around() if region not in here]
-        return [
-            other
-            for region in apart
-            for other in self._facts[region][:MAX_FACTS]
-            if other.kind in ("hypothesis", "definition")
-            and other.position <= fact.position
-            and other is not fact
-        ]
-
 
 def _is_standing(fact: Fact, home: Region) -> bool:
     """An adjective, a definition, or what a theorem or an assumption says."""
@@ -309,9 +301,7 @@ def _without_replaced(facts: list[Fact]) -> list[Fact]:
             kept = [
                 other
                 for other in kept
-                if other.position >= newer.position
-                or other.kind not in ("display", "assertion")
-                or not other.letters & stale
+                if other.position >= newer.position or not other.is_claimed or not other.letters & stale
             ]
             continue
         kept.append(fact)
