@@ -87,8 +87,9 @@ def test_a_free_index_runs_over_the_range_of_the_link(read):
 
 
 def test_an_earlier_display_keeps_the_hypothesis_of_its_sentence(read):
-    (premise,) = offered(read(r"If $a > 1$, then \[ a b < 2. \] Now \[ a b < 3. \]")[-1])
-    assert "implies" in premise
+    (claim,) = read(r"If $a > 1$, then \[ a b < 2. \] Now \[ a b < 3. \]")[-1].claims.values()
+    said = {plain(premise.bare): premise.is_borrowed for premise in claim.levels()[-1]}
+    assert said == {"a > 1 implies a*b < 2": False, "a > 1": True}
 
 
 @pytest.mark.parametrize(

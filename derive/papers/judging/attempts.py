@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 from derive.checking.domains import given
 from derive.checking.engines import Engines
 from derive.checking.steps.deciding import conclude
 from derive.checking.steps.step_report import StepReport
 from derive.checking.workers.process import Clock
-from derive.language.latex.context import Version
 from derive.models.finder import find_model, is_refutable
+from derive.papers.judging.cases import Case
 from derive.papers.judging.conditions import has_a_model
+from derive.papers.judging.questions import Question, place_in
 from derive.prover.finiteness import needs_model
 from derive.prover.statements import Attempt, prove_statement
 from derive.terms.build import FALSE
@@ -24,32 +26,21 @@ EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01,
 GLANCE_STEPS, LOOK_STEPS = 4_000, 20_000
 
 
-@dataclass(frozen=True)
-class Case:
-    """One statement of the link, from the plainest to the one with most granted."""
-
-    level: int
-    version: Version
-    bare: Statement
-    conditions: tuple[Term, ...] = ()
-    is_narrow: bool = False
-    has_signs: bool = False
-    unused: tuple[int, ...] = ()
-
-    @property
-    def statement(self) -> Statement:
-        return given(self.bare, self.conditions)
+class Proof(NamedTuple):
+    case: Case  # with only what the proof uses
+    report: StepReport
 
 
 class Attempts:
-    def __init__(self, clock: Clock, engines: Engines, models: bool) -> None:
-        self.clock, self.engines, self.models = clock, engines, models
+    def __init__(self, clock: Clock, engines: Engines, question: Question) -> None:
+        self.clock, self.engines, self.question = clock, engines, question
         self.is_contradictory = False  # the author's comments, or the display's own conditions
         self._refutable: dict[Statement, bool] = {}
+        self._failed: dict[Statement, float] = {}  # with how much effort
 
     def is_false(self, statement: Statement, steps: int = LOOK_STEPS) -> bool:
         if statement not in self._refutable:
-            found = self.models and self.clock.glance(
+            found = self.question.models and self.clock.glance(
                 lambda: is_refutable(statement, steps), self.clock.left / 5
             )
             self._refutable[statement] = bool(found)
@@ -71,37 +62,52 @@ class Attempts:
     def is_absurd(self, statement: Statement) -> bool:
         return bool(self._attempt(replace(statement, claim=FALSE), EFFORT_ON_THE_SIDE, False).theorem)
 
-    def proved(self, case: Case, effort: float = EFFORT) -> tuple[Case, StepReport] | None:
-        statement = case.statement
+    def proved(self, case: Case, effort: float = EFFORT) -> Proof | None:
+        statement, fixed = case.statement, range(self.question.fixed)
+        if self._failed.get(statement, 0) >= effort:
+            return None
+        self._failed[statement] = effort
         attempt = self._attempt(statement, effort, may_grant=True)
         if attempt.granted and (strict := self._attempt(statement, max(effort, FAIR_EFFORT))).theorem:
             attempt = strict
-        self.is_contradictory |= attempt.contradictory and not (
-            case.level or case.conditions or case.is_narrow
-        )
-        if not attempt.theorem or attempt.contradictory:
+        is_plain = not case.conditions and not case.is_narrow and set(case.places) <= set(fixed)
+        self.is_contradictory |= attempt.contradictory and is_plain
+        if not attempt.theorem:
             return None
-        whole = given(statement, attempt.assumed)
-        has_model = None
+        lean = case.without([each for at, each in enumerate(case.conditions) if at in attempt.idle])
+        used = [*fixed, *_places_used(statement, attempt)]
+        # What it rests on must not contradict what the text says of its symbols.
+        beside = lean.keeping([*used, *range(self.question.sizes[0])])
+        whole, has_model = given(beside.statement, attempt.assumed), None
         if any(not hypothesis.implicit for hypothesis in whole.hypotheses):
             has_model = bool(self.clock.glance(lambda: find_model(whole, LOOK_STEPS), self.clock.left / 3))
-            doubtful = attempt.assumed and needs_model(statement, attempt.assumed)
-            if not has_model and (doubtful or self.is_absurd(whole)):
+        if not has_model and attempt.contradictory:
+            return None
+        if has_model is False:
+            if (attempt.assumed and needs_model(statement, attempt.assumed)) or self.is_absurd(whole):
                 return None
-            if not has_model and case.conditions and has_a_model(case.bare):
+            if lean.conditions and has_a_model(beside.bare):
                 return None  # what we would supply may rule the hypotheses out
+        del self._failed[statement]
         report = replace(conclude(self.engines, statement, attempt), has_model=has_model)
         written = len(attempt.assumed) - len(attempt.granted)
         report.assumed, report.conditions = report.assumed[:written], report.assumed[written:]
-        numbered = enumerate(case.conditions, len(case.bare.hypotheses))
-        return replace(case, conditions=tuple(c for at, c in numbered if at not in attempt.idle)), report
+        return Proof(lean.keeping(used), report)
 
-    def follows(self, statement: Statement, condition: Term) -> bool:
+    def grounds(self, statement: Statement, condition: Term) -> list[int] | None:
+        """The premises from which the condition follows, if it does."""
         alone = replace(statement, claim=condition)
         if self.is_false(alone):
-            return False
+            return None
         # Hypotheses can use up a short search, and many conditions need none.
         bare = replace(alone, hypotheses=tuple(each for each in alone.hypotheses if each.implicit))
-        return any(
-            self._attempt(each, EFFORT_ON_THE_SIDE, False).theorem for each in dict.fromkeys([bare, alone])
-        )
+        for each in dict.fromkeys([bare, alone]):
+            attempt = self._attempt(each, EFFORT_ON_THE_SIDE, False)
+            if attempt.theorem and not attempt.contradictory:
+                return _places_used(each, attempt)
+        return None
+
+
+def _places_used(statement: Statement, attempt: Attempt) -> list[int]:
+    places = (place_in(each.span) for at, each in enumerate(statement.hypotheses) if at not in attempt.idle)
+    return [place for place in places if place is not None]

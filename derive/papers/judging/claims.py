@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive.language.formulas import Call, Comparison, Formula, Moment, Name, Node
 from derive.language.latex.context import Context, Link, Reading
 from derive.language.walk import children
-from derive.papers.judging.premises import Premise, names_of
+from derive.papers.judging.premises import Premise, is_a_bound, names_of
 from derive.papers.judging.questions import Answer, Question, tag
 from derive.papers.judging.relevance import Selection
 from derive.papers.judging.roles import defined_symbol, is_a_sign
@@ -39,7 +39,7 @@ class Claim:
         return levels
 
     def used(self, answer: Answer) -> list[Premise]:
-        return [each for place, each in enumerate(self.levels()[answer.level]) if place not in answer.unused]
+        return [each for place, each in enumerate(self.levels()[answer.level]) if place in answer.used]
 
     def leaner(self, answer: Answer) -> Claim | None:
         """Without the premises that its proof does without, if their reading adds a condition."""
@@ -68,6 +68,7 @@ class Claim:
             models,
             self.is_annotated,
             tuple(place for place, premise in enumerate(levels[-1]) if premise.is_borrowed),
+            tuple(at for at, each in enumerate(levels[-1]) if each.is_claimed and not is_a_bound(each.bare)),
         )
 
     def _drop_misfits(self) -> None:

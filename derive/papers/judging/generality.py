@@ -14,7 +14,7 @@ from derive.papers.judging.roles import defined_symbol
 
 _INDICES = frozenset("i j k l r s t n m tau".split())
 _SIZES = frozenset("nm")
-_POINTS = frozenset("u v w x y z".split())
+POINTS = frozenset("u v w x y z".split())
 _EVERYWHERE = (Name("real"), Name("vector"), Name("matrix"))
 
 
@@ -69,7 +69,7 @@ def _parameters(premise: Premise, granted: Sequence[Premise]) -> set[str]:
     found: set[str] = set()
     if isinstance(left, Call):
         found = {part.name for part in left.arguments if isinstance(part, Name)} - named
-        found = found & _POINTS if premise.is_claimed else found
+        found = found & POINTS if premise.is_claimed else found
         left = left.function
     if isinstance(left, Index) and not premise.is_claimed:
         # Beside `Z_0` and `Z_i`, a definition of `Z_n` is that of the last one.
@@ -86,7 +86,7 @@ def _of_a_lemma(premise: Premise, granted: Sequence[Premise]) -> set[str]:
     nodes = list(descendants(premise.bare))
     heads = free_names(node.function for node in nodes if isinstance(node, Call))
     heads += free_names(node.base for node in nodes if isinstance(node, Index))
-    found = _POINTS & premise.names
+    found = POINTS & premise.names
     if premise.is_cited:
         found |= premise.names - {name for other in granted for name in other.names if other.defined}
     return {name for name in found if name not in heads and f"grad_{name}" not in premise.names}

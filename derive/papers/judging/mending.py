@@ -18,8 +18,8 @@ from derive.papers.judging.attempts import (
     GLANCE_STEPS,
     LOOK_STEPS,
     Attempts,
-    Case,
 )
+from derive.papers.judging.cases import Case
 from derive.papers.judging.edits import Change, changes_of
 from derive.source import InputError
 

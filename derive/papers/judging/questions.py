@@ -15,6 +15,10 @@ def tag(place: int) -> Span:
     return Span("premise", place, 0, 0, 0)
 
 
+def place_in(span: Span) -> int | None:
+    return span.line if span.path == "premise" else None
+
+
 @dataclass(frozen=True)
 class Question:
     readings: tuple[Reading, ...]  # with the bounds on its symbols, and with more and more premises
@@ -27,11 +31,12 @@ class Question:
     models: bool
     is_annotated: bool  # comments declare all its names, so the author has said what it rests on
     borrowed: tuple[int, ...] = ()  # the premises that were said out of its reach
+    claimed: tuple[int, ...] = ()  # earlier lines, other than bounds: that they have a value is no ground
 
 
 @dataclass
 class Answer:
     report: StepReport = field(default_factory=lambda: StepReport("unknown"))
     level: int = 0  # the reading on which it rests
-    unused: list[int] = field(default_factory=list)  # premises of that reading that it does without
+    used: list[int] = field(default_factory=list)  # the premises of that reading on which it rests
     edit: Edit | None = None

@@ -10,7 +10,7 @@ from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.walk import children
-from derive.papers.judging.generality import generalised, range_ends
+from derive.papers.judging.generality import POINTS, generalised, range_ends
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
     OPERATORS,
@@ -84,6 +84,18 @@ def _weights(claim: Formula) -> dict[Formula, float]:
     }
 
 
+def _replaces(nearer: Premise, premise: Premise) -> bool:
+    """A sequence has one recurrence, though its first member may be given apart."""
+    if nearer.is_claimed or defined_symbol(nearer.said) != defined_symbol(premise.said):
+        return False
+    runs = (
+        isinstance(each.defined, Index) and free_names(each.defined.indices) for each in (nearer, premise)
+    )
+    return nearer.defined == premise.defined or (
+        nearer.fact.sentence is not premise.fact.sentence and all(runs)
+    )
+
+
 @dataclass(eq=False)
 class _Candidate:
     premise: Premise
@@ -106,6 +118,8 @@ class _Ranking:
         self._known_terms = -1
 
     def _is_of_use(self, premise: Premise) -> bool:
+        if premise.is_borrowed and isinstance(premise.defined, Name) and premise.defined.name in POINTS:
+            return False  # elsewhere the letter stood for another point
         if premise.is_borrowed and is_a_bound(premise.formula):
             # A sign is supplied anyway, where it is needed.
             is_a_sign = isinstance(premise.said, Comparison) and Number("0") in premise.said.operands
@@ -175,10 +189,8 @@ class _Ranking:
             known = len(premise.names & self.names) / max(1, len(premise.names))
             return weight and 0.25 + 0.2 * weight + 0.2 * known + candidate.bonus
         if premise.defined and not premise.is_claimed:
-            if any(
-                other.defined == premise.defined and not other.is_claimed for other in self.chosen.values()
-            ):
-                return 0  # the nearer one has replaced it
+            if any(_replaces(other, premise) for other in self.chosen.values()):
+                return 0
             if weight := self.weights.get(premise.defined, 0):
                 return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus
         new = len(candidate.atoms - self.weights.keys())
