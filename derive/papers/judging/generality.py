@@ -43,7 +43,7 @@ def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]
         if other.fact is not premise.fact and (other.names & indices) - _free_indices(other)
         if other.defined is None or defined_symbol(other.said) in premise.names
         if not _parameters(other, granted) & indices
-        and (premise.is_claimed or other.defined in map(Name, indices))
+        and (premise.is_claimed or other.defined in [Name(index) for index in indices])
     ]
     return General(under([other.formula for other in supposed], formula), frozenset(variables | indices))
 
