@@ -33,9 +33,7 @@ def print_paper(paper: Paper, verbose: bool = False) -> None:
                 print(_in_full(line, excerpts) + "\n")
         elif verdict in ("conditional", "proved"):
             for line in filter(provisos, found):
-                print(
-                    coloured(verdict, 12) + printable(f"{line.span.place}  ({'; '.join(provisos(line))})")
-                )
+                print(coloured(verdict, 12) + printable(f"{line.span.place}  ({'; '.join(provisos(line))})"))
     faults = [fault for result in paper.results for fault in result.diagnostics]
     of_no_link = [fault for result in paper.results if not result.lines for fault in result.diagnostics]
     for fault in faults if verbose or len(faults) <= _FEW else of_no_link[:_FEW]:
