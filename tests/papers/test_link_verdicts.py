@@ -96,6 +96,11 @@ def test_hypotheses_that_contradict_each_other_prove_nothing(links):
     assert verdicts(links("% derive: given a > 1 and a < 0\n" r"\[ a^2 + 1 \le a \]")) == ["error"]
 
 
+def test_nor_do_random_variables_that_contradict_each_other(links):
+    text = r"Let $X, Y, Z$ be random variables. Suppose $X = Y$ and $X \le Y - 1$. Then \[ Z + X = 7 Y. \]"
+    assert verdicts(links(text))[0] not in ("proved", "conditional")
+
+
 def test_what_is_taken_to_be_finite_stays_with_its_line(links):
     first, second = links("% derive: let X: random\n" r"\[ \mathbb{E}[X^2] \ge 0 \] \[ X^2 \ge 0 \]")
     assert first.assumed and not second.assumed and verdicts([first, second]) == ["proved", "proved"]

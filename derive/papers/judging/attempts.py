@@ -14,11 +14,13 @@ from derive.models.finder import find_model, is_refutable
 from derive.papers.judging.cases import Case
 from derive.papers.judging.conditions import has_a_model
 from derive.papers.judging.questions import Question, place_in
+from derive.prover.engine.search import BUDGET
 from derive.prover.finiteness import needs_model
 from derive.prover.statements import Attempt, prove_statement
-from derive.terms.build import FALSE
+from derive.terms.build import FALSE, bind, lt, unbind
+from derive.terms.sorts import REAL
 from derive.terms.statement import Statement
-from derive.terms.term import Term
+from derive.terms.term import Term, op
 from derive.walk.renaming import Renaming
 
 # Shares of the effort that a one-off step is given.
@@ -76,8 +78,9 @@ class Attempts:
             return None
         lean = case.without([each for at, each in enumerate(case.conditions) if at in attempt.idle])
         used = [*fixed, *_places_used(statement, attempt)]
-        # What it rests on must not contradict what the text says of its symbols.
-        beside = lean.keeping([*used, *range(self.question.sizes[0])])
+        # What we supply must not contradict what the text says of its symbols.
+        supplies = lean.conditions or set(used) & set(self.question.borrowed)
+        beside = lean.keeping([*used, *range(self.question.sizes[0] if supplies else 0)])
         whole, has_model = given(beside.statement, attempt.assumed), None
         if any(not hypothesis.implicit for hypothesis in whole.hypotheses):
             has_model = bool(self.clock.glance(lambda: find_model(whole, LOOK_STEPS), self.clock.left / 3))
@@ -86,6 +89,8 @@ class Attempts:
         if has_model is False:
             if (attempt.assumed and needs_model(statement, attempt.assumed)) or self.is_absurd(whole):
                 return None
+            if self._attempt(replace(whole, claim=contrary(whole.claim)), _share_of(attempt)).theorem:
+                return None  # the search that found the proof goes the same way round a contradiction
             if lean.conditions and has_a_model(beside.bare):
                 return None  # what we would supply may rule the hypotheses out
         del self._failed[statement]
@@ -106,6 +111,25 @@ class Attempts:
             if attempt.theorem and not attempt.contradictory:
                 return _places_used(each, attempt)
         return None
+
+
+def contrary(claim: Term) -> Term:
+    """What cannot hold together with it, under the same quantifiers."""
+    match claim.op, claim.args:
+        case "all" | "ae", (domain, fn):
+            member, body = unbind(fn, claim)
+            return bind(claim.op, domain, member, contrary(body))
+        case "implies", (guard, body):
+            return op("implies", guard, contrary(body))
+        case "le" | "lt", (low, high):
+            return lt(high, low)
+        case "eq", (left, right) if left.sort is REAL:
+            return lt(left, right)
+    return op("not", claim)
+
+
+def _share_of(attempt: Attempt) -> float:
+    return max(EFFORT_ON_THE_SIDE, min(FAIR_EFFORT, 1.5 * attempt.steps / BUDGET))
 
 
 def _places_used(statement: Statement, attempt: Attempt) -> list[int]:

@@ -8,10 +8,11 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from derive.checking.domains import domain_of
 from derive.checking.workers.process import Clock
 from derive.language.elaboration.elaborate import step_statement
 from derive.language.latex.context import Version
-from derive.papers.judging.conditions import domain_of, has_a_model, signs_of
+from derive.papers.judging.conditions import has_a_model, signs_of
 from derive.papers.judging.questions import Question, place_in
 from derive.source import InputError
 from derive.terms.statement import Hypothesis, Statement

@@ -7,7 +7,6 @@ from functools import partial
 from itertools import filterfalse
 from typing import Any
 
-from derive.checking.domains import domain_of, given
 from derive.checking.engines import Engines
 from derive.checking.steps.examining import repair
 from derive.checking.steps.step_report import StepReport
@@ -163,7 +162,7 @@ class _Decision:
             and not (reading.conditions if self.question.is_annotated else reading.doubts)
         )
         change = None
-        if self.question.may_alarm and is_meant:
+        if self.question.may_alarm and is_meant and not reading.excuses:
             alone = self._fullest[0] if is_all and self._fullest[0] in self._false_cases else case
             mending = Mending(self.attempts, self.notions, self.is_clear)
             change = next(filter(None, map(mending.of, dict.fromkeys([alone, case]))), None)

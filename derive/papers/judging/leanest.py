@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
+from derive.checking.domains import given
 from derive.language.reify import show
 from derive.papers.judging.attempts import Attempts, Proof
 from derive.papers.judging.cases import Case, Cases
-from derive.papers.judging.conditions import given
 from derive.papers.judging.questions import Answer
 
 
