@@ -62,7 +62,7 @@ def _prepare(tex: Engine) -> None:
     tex.read()
     tex.state.set_category("@", t.OTHER)
     tex.page.items.clear()
-    tex.supplied, tex.standard = dict(tex.values), standard.names_of("latex") | {r"\relax"}
+    tex.supplied, tex.standard = dict(tex.values), standard.names_of("latex") | standard.PRIMITIVES
 
 
 def expand_document(path: Path, unsaved: Mapping[Path, str] = MappingProxyType({})) -> Printed:

@@ -263,6 +263,8 @@ class Engine(Branching):
         self.state.begin(Group(group, span=span))
         self.state.assign("in maths", True)
         self.page.formula = formula
+        if code := self.values.get("register \\every" + ("display" if kind == "display" else "math")):
+            self.distrust(code, unknown("what is set at the start of each formula", span), span)
         if doubt := self.standing_doubt() or self._hidden_by():
             formula.fault = InputError(f"cannot tell whether TeX prints this: {doubt}", span)
 

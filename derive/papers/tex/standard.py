@@ -36,9 +36,12 @@ INNER_ENVIRONMENTS = "aligned alignedat gathered split multlined array cases dca
 PICTURES = frozenset(
     "tikzpicture tikzcd pspicture picture axis asy circuitikz forest pgfpicture thebibliography".split()
 )
+TABLES = frozenset("tabular tabularx tabulary longtable supertabular".split())
 VERBATIM = """verbatim verbatim* Verbatim Verbatim* BVerbatim LVerbatim lstlisting minted comment spverbatim
     boxedverbatim verbatimtab alltt tcblisting asy asydef sageblock sagesilent pycode luacode CCSXML"""
 
+# Documents test for these to learn which engine runs them, which is taken to be pdfTeX.
+PRIMITIVES = _commands("relax pdfoutput pdftexversion pdfinfo eTeXversion")
 # Their argument is text, also inside a formula.
 TEXT_BOXES = _commands(
     """text mbox hbox fbox textrm textsf texttt textbf textit textsl textsc textup textnormal emph tag

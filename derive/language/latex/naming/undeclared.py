@@ -219,7 +219,7 @@ def _is_call(reader: Reader, head: Symbol, opener: Token, inner: Tokens) -> bool
         return function
     if called or factor:
         return called
-    if not lettered and (reader.at("^") or opener.gap == "thin" or names.sorts.has("bare", head)):
+    if not lettered and (reader.at("^", "!") or opener.gap == "thin" or names.sorts.has("bare", head)):
         reader.assume(f"`{name}` before a bracket is a factor", span)
         return False
     if not lettered:

@@ -171,6 +171,21 @@ def _distrust(tex: Engine, token: TexToken) -> None:
     )
 
 
+@COMMANDS("derive@suspect")
+def _suspect(tex: Engine, token: TexToken) -> None:
+    """The code that follows may be carried out here."""
+    tex.distrust(tex.argument(), unknown("what the keys set", token.span), token.span)
+
+
+@COMMANDS("globaldefs")
+def _globaldefs(tex: Engine, token: TexToken) -> None:
+    quantities.accept(tex, "=")
+    if quantities.integer(tex) and not tex.input.is_package:
+        tex.state.assign(
+            "in a box", unknown("the reach of definitions after `\\globaldefs`", token.span), True
+        )
+
+
 @COMMANDS("begingroup")
 def _begingroup(tex: Engine, token: TexToken) -> None:
     tex.state.begin(Group(r"\begingroup", span=token.span))

@@ -45,6 +45,8 @@ def _begin_group(tex: Engine, token: TexToken) -> None:
         tex.state.assign("in a picture", True)
     if name == "lrbox":
         tex.state.assign("in a box", unknown("the use of the box", span))
+    if name.rstrip("*") in standard.TABLES and not tex.page.formula:
+        tex.state.begin(Group("cell", span=span))
     if tex.values.get("\\" + name):
         tex.push([t.command("\\" + name, span)])
     elif tex.page.formula:

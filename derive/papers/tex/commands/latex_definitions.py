@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 
 from derive.papers.tex import tokens as t
 from derive.papers.tex.arguments import Mismatch
@@ -58,7 +59,13 @@ def _newcommand(tex: Engine, token: TexToken) -> None:
     starred, name, parameters = tex.accept("*"), tex.name(), _counted(tex)
     robust = "obust" in token.text or any(parameter.kind == "o" for parameter in parameters)
     body = body_of(tex.argument(), len(parameters))
-    _define(tex, token, name, Macro(parameters, body, bool(parameters) and not starred, robust))
+    old = tex.values.get(name)
+    is_made = _define(tex, token, name, Macro(parameters, body, bool(parameters) and not starred, robust))
+    if is_made and robust and isinstance(old, Macro) and old.protected and old is not tex.supplied.get(name):
+        # LaTeX keeps the body of such a command under a second name, which a copy by `\let` goes on calling.
+        tex.charge(len(tex.values) // 10, token)
+        for copy in [key for key, meaning in tex.values.items() if meaning is old]:
+            tex.state.assign("doubt " + copy, unknown(f"what is left of `{copy}`", token.span))
 
 
 @COMMANDS("newcommandx renewcommandx providecommandx")
@@ -179,6 +186,8 @@ def _store(tex: Engine, token: TexToken) -> None:
 def _copy(tex: Engine, token: TexToken) -> None:
     name = tex.name()
     copy_meaning(tex, name, t.command(tex.name(), token.span))
+    if isinstance(macro := tex.values.get(name), Macro):
+        tex.state.assign(name, replace(macro))  # unlike `\let`, this copies the body too
 
 
 @COMMANDS("derive@symbol")
