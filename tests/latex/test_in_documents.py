@@ -16,9 +16,8 @@ TEXT = (Path(__file__).parent / "in_documents.txt").read_text("utf-8")
 RECORDS = [record.splitlines() for record in TEXT.strip().split("\n\n")[1:]]
 
 
-@pytest.mark.parametrize("record", RECORDS, ids=[record[0] for record in RECORDS])
-def test_a_display(record):
-    passages = [tokenize(text) for text in record[0].split("§")]
+def readings(latex):
+    passages = [tokenize(text) for text in latex.split("§")]
     context = Context(passages, spellings=spellings_of(standard_notions()))
     found = []
     for link in context.read(passages[-1]):
@@ -28,4 +27,9 @@ def test_a_display(record):
         reading = context.reading([], link)
         step_statement(*reading.general, standard_notions())
         found.append(" if: ".join([plain(ungrouped(reading.general.claim)), *reading.conditions]))
-    assert found == record[1:]
+    return found
+
+
+@pytest.mark.parametrize("record", RECORDS, ids=[record[0] for record in RECORDS])
+def test_a_display(record):
+    assert readings(record[0]) == record[1:]

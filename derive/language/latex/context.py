@@ -18,6 +18,7 @@ from derive.language.latex.presupposed import differentiability, with_gradients,
 from derive.language.latex.reading import Reading, Version, reading_of
 from derive.language.latex.sorts.chance import infer_chances
 from derive.language.latex.sorts.counting import whole_symbols
+from derive.language.latex.sorts.outcomes import with_plain_means
 from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.shapes import elect_shapes, infer_shapes
 from derive.language.latex.sorts.survey import note_stated, note_variables, parameters_of
@@ -195,7 +196,7 @@ class Context:
             part if isinstance(part, Link) else Link(part.span, "claim", part) for part in (*givens, claim)
         ]
         scope = Scope(self.declared, self.names, notions=self.notions)
-        *assumed, claimed = with_gradients(links, scope, always=False)
+        *assumed, claimed = with_gradients(with_plain_means(links, scope), scope, always=False)
         existing = dict.fromkeys(differentiability(claimed.formula) if claimed.formula else ())
         assumed = [with_minimisers(link, False) for link in assumed]
         assumed += [Link(claimed.span, "claim", formula) for formula in existing]

@@ -28,6 +28,7 @@ from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.independence import of_family, of_variables
 from derive.language.latex.operators.ranges import Variable, clauses_for, conjoined, conjuncts
+from derive.language.latex.operators.unstated import with_ranges
 from derive.language.latex.tokens import (
     CONNECTIVES,
     ORDERS,
@@ -241,7 +242,7 @@ class Logic(Relations):
         else:
             end = cuts[0] if cuts else _end_of_header(tokens)
             header, rest = tokens[1:end], tokens[end + 1 :]
-        variables = read_variables(self, header)
+        variables = read_variables(self, with_ranges(self, header) if self.events else header)
         with self.scope.binding(*(variable.provisional for variable in variables)):
             body = self.statement(rest)
         return self._quantified(tokens[0], variables, body)

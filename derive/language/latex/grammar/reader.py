@@ -87,7 +87,7 @@ class Reader(ABC):
         self.sides: list[
             tuple[Formula, list[Guess]]
         ] = []  # the guesses that concern one side of a chain only
-        self.ranges: dict[str, Formula] = {}  # the range that each letter last ran over
+        self.whole = whole
         self.norms: set[str] = set()  # the subscripts of the norms of vectors
         self.identities: set[Formula] = set()  # the sizes that inferred identity matrices show
         self.logarithms: set[str] = set()  # which of `log` and `ln` stand without a base

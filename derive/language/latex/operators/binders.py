@@ -9,6 +9,7 @@ from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import Variable, clauses_for
+from derive.language.latex.operators.unstated import completed
 from derive.language.latex.sorts.symbols import Look
 from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, split
 from derive.language.latex.typography.vocabulary import EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
@@ -45,11 +46,13 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
             return listed
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
+    below, above = completed(reader, operator, below, above)
     if scope.names is None and (below is None or operator in UNKNOWN_BINDERS):
         raise InputError(
             f"cannot read `{start.text}`: it needs its variable and range in a subscript", start.span
         )
     variables: list[Variable] = (below and reader.attempt(lambda: read_variables(reader, below, above))) or []
+    ranging = "max" if operator in ("all", "any") and scope.names else operator  # a union ranges like these
     letters = [variable.name for variable in variables] or [
         t.text for t in below or () if t.kind in ("letter", "word")
     ][:1]
@@ -61,7 +64,7 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
         and operator not in UNKNOWN_BINDERS
         and (operator == "sum" or shape not in ("vector", "matrix") or not scope.names)
     ):
-        if clauses := reader.attempt(lambda: clauses_for(reader, variables, body, operator)):
+        if clauses := reader.attempt(lambda: clauses_for(reader, variables, body, ranging)):
             if operator in ("max", "min") and not all(isinstance(clause.domain, Range) for clause in clauses):
                 reader.gap(f"`{operator}` may be meant where it is not attained")
             return call(operator, body, clauses=clauses)
@@ -95,6 +98,7 @@ def _listed_extremum(reader: Reader, operator: str) -> Formula:
 
 def read_body(reader: Reader, operator: str, names: list[str], is_an_operand: bool = False) -> Formula:
     """Runs to the next `+` or `-`. Only for a sum is it all one whether it takes in a constant factor."""
+    before = reader.tokens[: reader.position]
     negated = reader.accept("-")
     factors = reader.factors()
     end_matters = len(factors) > 1 and (operator != "sum" or (is_an_operand and reader.scope.names))
@@ -106,11 +110,25 @@ def read_body(reader: Reader, operator: str, names: list[str], is_an_operand: bo
     body = reader.product(factors)
     body = body.inner if isinstance(body, Group) else body
     body = Unary("-", body, span=body.span) if negated else body
+    if operator == "sum" and names and _is_compared_next(reader, body, before):
+        reader.choose("this term is under the sum", "it follows it", reader.peek(1).span)
+        body = joined(reader.take().text, body, reader.product(reader.factors()))
     while operator != "diff" and reader.at("+", "-") and _next_term_mentions(reader, names):
         readings = f"this term is under the operator that binds `{names[0]}`", "it follows it"
         reader.choose(*readings, reader.peek(1).span, "put the operator's body in brackets")
         body = joined(reader.take().text, body, reader.product(reader.factors()))
     return body
+
+
+def _is_compared_next(reader: Reader, body: Formula, before: Tokens) -> bool:
+    """`\\sum_t f(x_t) - f(x^*)` is a sum of differences. After `\\frac1T` both readings agree."""
+    entry = reader.scope.entry(body)
+    if not (
+        reader.lenient and reader.at("-") and entry and entry.symbol.arguments and isinstance(body, Call)
+    ):
+        return False
+    starts_its_term = [token.text for token in split(before, RELATIONS | {"+", "-"})[-1][:1]] == [r"\sum"]
+    return starts_its_term and (reader.peek(1).text, reader.peek(2).symbol) == (entry.symbol.look.stem, "(")
 
 
 def _next_term_mentions(reader: Reader, names: list[str]) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from derive.language.binding import ungrouped
 from derive.language.formulas import (
     Binary,
@@ -22,9 +24,10 @@ from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming.names import read_plain_name
 from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.binders import read_body
+from derive.language.latex.operators.measures import is_d, read_weighted_mean
 from derive.language.latex.operators.ranges import INFINITY, indexes
 from derive.language.latex.sorts.symbols import COUNTERS, Look
-from derive.language.latex.tokens import RELATIONS, Token, Tokens, find, span_of, spelled, split, unbraced
+from derive.language.latex.tokens import RELATIONS, Tokens, find, span_of, spelled, split, unbraced
 from derive.language.walk import descendants
 from derive.source import InputError
 
@@ -37,20 +40,16 @@ _SIDES = {"+": "right", "-": "left"}
 _SMOOTH_IN_N = frozenset({"exp", "log", "sqrt", "abs", "max", "min", "sinh", "cosh", "tanh"})
 
 
-def _is_d(token: Token) -> bool:
-    return token.text == "d" and token.kind in ("letter", "word")
-
-
 def at_differential(reader: Reader) -> bool:
     """Whether `dx` comes next in an integral. A declared `d` is a factor while others follow it."""
-    if not (reader.integrals and _is_d(reader.peek()) and reader.peek(1).kind in ("letter", "word")):
+    if not (reader.integrals and is_d(reader.peek()) and reader.peek(1).kind in ("letter", "word")):
         return False
     if reader.peek().kind == "word" or not reader.scope.knows("d"):
         return True
     later = reader.tokens[reader.position + 2 :]
     later = split(later, {"=", "<", "<=", ">", ">=", r"\int"})[0]
     pairs = zip(later, later[1:], strict=False)
-    return sum(_is_d(first) and second.kind == "letter" for first, second in pairs) < reader.integrals
+    return sum(is_d(first) and second.kind == "letter" for first, second in pairs) < reader.integrals
 
 
 def read_integral(reader: Reader) -> Formula:
@@ -60,19 +59,23 @@ def read_integral(reader: Reader) -> Formula:
 def _read_unknown_integral(reader: Reader) -> Formula:
     """Against a measure, over a set, or with no ends. It runs through its differentials."""
     mark = reader.mark()
-    reader.take()
-    reader.scripts()
+    is_single = reader.take().symbol == r"\int"
+    has_ends = reader.scripts()[1] is not None
+    scripts, start = reader.taken(mark)[1:], reader.position
     rest = split(reader.tokens[reader.position :], RELATIONS | {",", reader.open_bar or ","})[0]
     terms = [*find(rest, {"+", "-"}), len(rest)]
     differentials = [
         place
         for place, token in enumerate(rest[:-1])
-        if _is_d(token) and rest[place + 1].kind in ("letter", "word")
+        if is_d(token) and rest[place + 1].kind in ("letter", "word")
     ]
     if not differentials and len(terms) > 1:
         reader.choose("the integral ends at the next `+` or `-`", "it goes on", rest[terms[0]].span)
     reader.position += next(end for end in terms if end > min(differentials, default=0) or end == len(rest))
-    return unknown(reader, reader.taken(mark))
+    term = reader.tokens[start : reader.position]
+    is_closed = sum(token.symbol in INTEGRALS for token in term) + 1 == sum(map(is_d, term))
+    read = partial(read_weighted_mean, reader, scripts, term, has_ends)
+    return (reader.attempt(read) if is_single and is_closed else None) or unknown(reader, reader.taken(mark))
 
 
 def _read_integral(reader: Reader) -> Formula:
@@ -124,7 +127,7 @@ def _coming_variable(reader: Reader) -> list[Clause]:
     inner = 0
     for token, following in zip(rest, rest[1:], strict=False):
         inner += token.symbol in INTEGRALS
-        if names and _is_d(token) and following.kind == "letter" and (inner := inner - 1) < 0:
+        if names and is_d(token) and following.kind == "letter" and (inner := inner - 1) < 0:
             declared = following.text in reader.scope.declared
             return [
                 Clause(
@@ -143,8 +146,8 @@ def _written_next(reader: Reader, name: str) -> bool:
 
 def _starts_with_differential(reader: Reader) -> bool:
     brace, d, variable, end = (reader.peek(ahead) for ahead in range(1, 5))
-    is_d = _is_d(d) and (d.kind == "word" or not reader.scope.knows("d"))
-    return brace.symbol == "{" and is_d and variable.kind == "letter" and end.symbol == "}"
+    is_one = is_d(d) and (d.kind == "word" or not reader.scope.knows("d"))
+    return brace.symbol == "{" and is_one and variable.kind == "letter" and end.symbol == "}"
 
 
 def _fraction_with_differential(reader: Reader) -> tuple[str, Formula]:
@@ -162,7 +165,7 @@ def read_derivative(
     if len(denominator) < 2 or not numerator or numerator[0].text != denominator[0].text:
         return None
     d = numerator[0]
-    if d.symbol != r"\partial" and not (_is_d(d) and (d.kind == "word" or not reader.scope.knows("d"))):
+    if d.symbol != r"\partial" and not (is_d(d) and (d.kind == "word" or not reader.scope.knows("d"))):
         return None
     if denominator[1].kind not in ("letter", "word") and denominator[1].symbol not in ("{", r"\hat"):
         return None

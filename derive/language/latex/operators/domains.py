@@ -18,6 +18,7 @@ from derive.language.formulas import (
 from derive.language.latex.grammar.reader import Reader
 from derive.language.latex.guesses import Guess
 from derive.language.latex.naming.names import join_letters, read_plain_name
+from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.ranges import (
     INFINITY,
     REAL,
@@ -48,7 +49,34 @@ _SUCH_THAT = frozenset({":", r"\with", r"\mid", ";"})
 
 
 def read_variables(reader: Reader, below: Tokens, above: Tokens | None = None) -> list[Variable]:
-    below = unbraced(below)
+    count = len(reader.guesses)
+    try:
+        return _read_stated(reader, unbraced(below), above)
+    except InputError:
+        if not reader.lenient or above is not None or reader.work_left < 0:
+            raise
+        del reader.guesses[count:]
+        if not (variables := reader.attempt(lambda: _read_described(reader, unbraced(below)))):
+            raise
+        return variables
+
+
+def _read_described(reader: Reader, header: Tokens) -> list[Variable]:
+    """`(i, j) \\in E` or `f \\in L^2(\\mu)`: the variables meet a condition of which nothing is known."""
+    subjects, *sets = split(header, {r"\in"})
+    if len(sets) != 1 or find(sets[0], RELATIONS) or not subjects:
+        return []
+    subjects = subjects[1:-1] if enclosed(subjects) == "()" else subjects
+    names = [_name(reader, part) for part in split(subjects, {",", "!="})]
+    shapes = {reader.scope.shape(Name(name)) for name in names}
+    if any(name in reader.scope.declared for name in names) or not shapes <= {"number", "vector", "matrix"}:
+        return []
+    variables = [Variable(name, span_of(header), space_of(reader, name), is_described=True) for name in names]
+    with reader.scope.binding(*(variable.provisional for variable in variables)):
+        return [*variables[:-1], replace(variables[-1], condition=unknown(reader, header, "truth"))]
+
+
+def _read_stated(reader: Reader, below: Tokens, above: Tokens | None) -> list[Variable]:
     if below and (below[0].symbol == r"\substack" or below[0].font == "subarray"):
         rows = below[1:-1] if below[0].font else reader.within(below[1:], reader.argument)
         below = [replace(token, text=",") if token.symbol == "\\\\" else token for token in rows]
@@ -58,8 +86,8 @@ def read_variables(reader: Reader, below: Tokens, above: Tokens | None = None) -
         and below
         and below[0].symbol in ("|", r"\|", r"\lvert", r"\lVert")
     ):
-        letter = below[1] if len(below) > 1 else below[0]
-        below = [letter, replace(letter, text=":", kind="symbol"), *below]  # `\|x\| \le 1` brings in `x`
+        name = split(below[1:], {"|", r"\|", r"\rvert", r"\rVert"})[0]
+        below = [*name, replace(below[0], text=":"), *below]  # `\|x\| \le 1` brings in `x`
     cuts = find(below, _SUCH_THAT)
     header = below[: cuts[0]] if cuts else below
     variables: list[Variable] = []
@@ -131,6 +159,8 @@ def _read_group(reader: Reader, parts: list[Tokens], above: Tokens | None) -> li
         template = replace(template, domain=_scripted_range(reader, right, above, span))
     elif relation == "=" and (len(parts) > main + 1 or find(right, {r"\dots"})):
         template = replace(template, domain=_listed_range(reader, [right, *parts[main + 1 :]], span))
+    elif relation == "=" and right and right[0].symbol in ("{", r"\{") and len(split(right[1:-1], {","})) > 2:
+        template = replace(template, domain=_listed_range(reader, split(right[1:-1], {","}), span))
     elif relation == r"\sim":
         template = replace(template, domain=reader.value(right), drawn=True)
     elif relation == r"\in" and (ends := read_interval(reader, right)):
@@ -190,6 +220,8 @@ def _listed_range(reader: Reader, items: list[Tokens], span: Span) -> Formula:
     """`1, \\dots, n`, `0, 1, \\dots` or `1 \\dots n`; without dots, the members themselves."""
     if len(items) == 1 and len(ends := split(items[0], {r"\dots"})) == 2:
         return dotted_range(reader.value(ends[0]), reader.value(ends[1]), span)
+    if len(items[-1]) > 1 and items[-1][0].symbol == r"\dots":
+        items = [*items[:-1], items[-1][:1], items[-1][1:]]
     dots = [position for position, item in enumerate(items) if spelled(item) == r"\dots"]
     if not dots:
         return Enumeration(tuple(reader.value(item) for item in items), span=span)

@@ -47,6 +47,7 @@ class Variable:
     high: End | None = None
     drawn: bool = False
     condition: Formula | None = None
+    is_described: bool = False  # its condition is unknown, and says all that is known of its range
 
     @property
     def provisional(self) -> Clause:
@@ -133,12 +134,6 @@ def _clause(reader: Reader, variable: Variable, body: Formula, operator: str) ->
         start, low = _whole_end(reader, low, "+") if low else (first, None)
         stop, high = _whole_end(reader, high, "-") if high else (INFINITY, None)
         domain = Range(start, stop, span=variable.span)
-    elif (
-        isinstance(domain, Range)
-        and domain.low in (Number("0"), Number("1"))
-        and isinstance(domain.high, Name)
-    ):
-        reader.ranges[name] = domain
     if whole and space_of(reader, name):
         raise InputError("cannot read a sum over vectors", variable.span)
     if operator != "all" and domain == Name("nat") and reader.scope.names:
@@ -195,6 +190,10 @@ def _implied_domain(reader: Reader, variable: Variable, body: Formula, operator:
     indices = (index for node in descendants(body) if isinstance(node, Index) for index in node.indices)
     moved = any(index != Name(name) and mentions(index, name) for index in indices)
     word = reader.scope.word(Name(name)) if name in reader.scope.declared else ""
+    if variable.is_described and not whole:
+        return space_of(reader, name) or REAL
+    if variable.is_described and reader.scope.names:
+        return _unknown_domain(reader, variable, body, operator)
     if not moved and len(used) == 1:
         return used[0]
     if not moved and not used and not whole and word in ("real", "int", "nat", "vector"):
@@ -218,12 +217,10 @@ def _unknown_domain(reader: Reader, variable: Variable, body: Formula, operator:
         for position, index in enumerate(node.indices)
         if index == Name(name)
     ]
-    only_index = (
-        len(places) == sum(node == Name(name) for node in descendants(body)) and not variable.condition
+    limits = descendants(variable.condition) if variable.condition else ()
+    only_index = len(places) == sum(node == Name(name) for node in descendants(body)) and not any(
+        isinstance(node, Number) for node in limits
     )
-    if name in reader.ranges:
-        reader.assume(f"a bare `{name}` has the range that it had before", variable.span)
-        return reader.ranges[name]
     if operator in ("all", "any") or names is None:
         if only_index and operator == "all":
             reader.doubt(f"the range of `{name}` is not stated")

@@ -1,0 +1,95 @@
+"""A claim whose means all have one subscript, as in `E_S`, speaks of one law: it is read as the plain `E`."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from derive.language.binding import binds, free_names
+from derive.language.formulas import Binary, Call, Clause, Comparison, Formula, Index, Moment, Name, Node
+from derive.language.latex.grammar.scope import Scope
+from derive.language.latex.guesses import Guess
+from derive.language.latex.links import Link
+from derive.language.latex.sorts.chance import layers_of
+from derive.language.walk import descendants, rewritten
+
+_LAWS = frozenset("P Q D mu nu pi rho theta p q".split())  # as a subscript, they choose among several laws
+
+
+def with_plain_means(links: Sequence[Link], scope: Scope) -> list[Link]:
+    """The last link is the claim. A hypothesis that has another subscript too stays as it is."""
+    claim = links[-1].formula
+    draws = _draws(claim, scope) if claim else set()
+    if claim is None or len(draws) != 1:
+        return list(links)
+    (draw,) = draws
+    fitting = [link.formula is not None and _has_only(link.formula, draw, scope) for link in links]
+    law = scope.entry(draw.domain)
+    if not fitting[-1] or law is None:
+        return list(links)
+    subscript = law.shown.removeprefix("the law of ")
+    guess = Guess("doubt", f"`{subscript}` may average over less than all that is random")
+    if any(link.formula and _speaks_of_chance(link.formula, scope) for link in links):
+        if set(law.symbol.look.label.split()[:1]) <= _LAWS and "sim" not in subscript:
+            return list(links)
+        guess = Guess("condition", f"`{subscript}` averages over all that is random")
+    *givens, plain = (
+        replace(link, formula=rewritten(link.formula, lambda node: _without(node, draw, scope)))
+        if fits
+        else link
+        for link, fits in zip(links, fitting, strict=True)
+    )
+    if isinstance(plain.formula, Comparison) and len(set(plain.formula.operands)) == 1:
+        return list(links)  # that the subscript changes nothing is all that it claims
+    return [*givens, replace(plain, guesses=(*plain.guesses, guess))]
+
+
+def _draws(formula: Formula, scope: Scope) -> set[Clause]:
+    clauses = (node for node in descendants(formula) if isinstance(node, Clause) and node.drawn)
+    return {
+        c for c in clauses if (entry := scope.entry(Name(c.name))) and entry.symbol.look.stem == "outcome"
+    }
+
+
+def _has_only(formula: Formula, draw: Clause, scope: Scope) -> bool:
+    """With a bound variable in it, or nested with a plain `E`, a subscript does not name the one law."""
+    nodes = list(descendants(formula))
+    bound = {name for node in nodes for name in binds(node)}
+    plain = (node for node in nodes if isinstance(node, Moment | Call) and _is_plain_mean(node, scope))
+    own = (node for node in nodes if isinstance(node, Moment | Call) and draw in node.clauses)
+    return (
+        _draws(formula, scope) == {draw}
+        and bound.isdisjoint(free_names([draw.domain]))
+        and not any(draw in descendants(mean) for mean in plain)
+        and not any(_is_plain_mean(part, scope) for mean in own for part in descendants(mean))
+    )
+
+
+def _is_plain_mean(node: Node, scope: Scope) -> bool:
+    if isinstance(node, Call):
+        return isinstance(node.function, Name) and scope.averages(node.function.name) and not node.clauses
+    return (isinstance(node, Moment) and not node.clauses) or (
+        isinstance(node, Binary) and node.operator == "~"
+    )
+
+
+def _speaks_of_chance(formula: Formula, scope: Scope) -> bool:
+    layers = layers_of(formula, scope)
+    return bool(layers.averaged) or layers.outside.random
+
+
+def _without(node: Node, draw: Clause, scope: Scope) -> Node:
+    """What took the outcome as a hidden argument is a random variable."""
+    if isinstance(node, Moment | Call) and draw in node.clauses:
+        return replace(node, clauses=())
+    outcome = Name(draw.name)
+    if not (
+        scope.names and isinstance(node, Call) and outcome in node.arguments and (entry := scope.entry(node))
+    ):
+        return node
+    place = len(entry.domains) - len(node.arguments) + node.arguments.index(outcome)
+    domains = entry.domains[:place] + entry.domains[place + 1 :]
+    name = Name(scope.names.name(replace(entry, domains=domains)), span=node.span)
+    member = replace(node.function, base=name) if isinstance(node.function, Index) else name
+    arguments = tuple(argument for argument in node.arguments if argument != outcome)
+    return replace(node, function=member, arguments=arguments) if arguments else member
