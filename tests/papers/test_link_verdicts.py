@@ -140,3 +140,14 @@ def test_no_sign_is_supplied_to_drop_the_absolute_value_of_a_defined_symbol(link
 def test_a_definition_from_another_theorem_is_a_condition(links):
     (line,) = links(r"\begin{lemma} Let $b = 2a$. \end{lemma} Now \[ 4a^2 - b^2 = 0 \]")
     assert (line.verdict, line.conditions) == ("conditional", ["b = 2*a, as at paper.tex:1"])
+
+
+@pytest.mark.parametrize("start", [r"Let $s > 0$. By magic,", r"By magic, for every $s > 0$,"])
+def test_a_bound_is_applied_at_the_value_that_the_text_chooses(links, start):
+    bound = r" \[ q \le e^{-s t + s^2 v / 2}. \] The optimal choice is $s = t / v$, which gives "
+    assert links(start + bound + r"\[ q \le e^{-t^2 / (2 v)}. \]")[-1].verdict in ("proved", "conditional")
+
+
+def test_what_is_to_be_shown_is_no_ground(links):
+    text = r"To see that $f$ is convex, we compute \[ f(x) + \nabla f(x)^\top (y - x) \le f(y). \]"
+    assert links(text)[0].verdict == "unknown"

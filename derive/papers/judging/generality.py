@@ -31,11 +31,12 @@ def range_ends(formulas: Iterable[Formula]) -> set[str]:
     return set(free_names(node.high for node in ranges))
 
 
-def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]) -> General:
-    """By "for all", as parameters, as the points of a lemma, or as a free index."""
+def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str], bound: set[str]) -> General:
+    """By "for all", as parameters, as the points of a lemma, as a free index, or as a letter now `bound`."""
     formula, variables = _unquantified(premise.formula)
     variables |= set(premise.fact.variables) | _parameters(premise, granted) | _of_a_lemma(premise, granted)
-    indices = _free_indices(premise) - horizons - variables
+    indices = (_free_indices(premise) | (bound & premise.names if premise.is_claimed else set())) - horizons
+    indices -= variables
     # A line holds at another index only if what was supposed of its own index does.
     supposed = [
         other

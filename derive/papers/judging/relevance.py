@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.language.binding import free_names
+from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
-from derive.language.walk import children
+from derive.language.walk import children, descendants
 from derive.papers.judging.generality import POINTS, generalised, range_ends
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
@@ -109,7 +109,9 @@ class _Ranking:
         self.is_an_equation, self.is_a_sign = is_an_equation(claim), is_a_sign(claim)
         granted = [premise for premise in offered if not premise.is_claimed and not premise.is_borrowed]
         horizons = range_ends([claim])
-        self.offered = [(p, generalised(p, granted, horizons)) for p in offered if self._is_of_use(p)]
+        bound = {name for node in descendants(claim) for name in binds(node)} - self.names
+        self.offered = [(p, generalised(p, granted, horizons, bound)) for p in offered if self._is_of_use(p)]
+        self.defined = {premise.defined.name for premise in granted if isinstance(premise.defined, Name)}
         self.distances = {fact: place for place, fact in enumerate(dict.fromkeys(p.fact for p in offered))}
         self.terms = Terms()
         self.terms.add(claim)
@@ -136,10 +138,14 @@ class _Ranking:
         for premise, general in self.offered:
             defined = None if premise.is_claimed or isinstance(premise.defined, Name) else premise.defined
             found = [replace(premise, formula=each) for each in instances(general, self.terms, defined)]
-            for instance in found or [premise]:
+            # "Taking $\lambda = t$" applies a bound that holds for all $\lambda$ as it stands.
+            is_chosen = premise.is_claimed and not self.defined.isdisjoint(general.variables)
+            for instance in [*found, premise] if is_chosen or not found else found:
                 if instance.bare not in self.candidates and (usable := self._usable(instance, premise)):
                     bonus = 0.3 * premise.is_cited - 0.2 * premise.is_borrowed - 0.1 * premise.is_a_lemma
-                    bonus += 0.05 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
+                    bonus += 0.1 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
+                    bonus += 0.15 * (len(opened(instance.bare)[0]) > len(opened(premise.bare)[0]))
+                    bonus -= 0.15 * bool(premise.fact.proviso and premise.is_claimed)
                     self.candidates[instance.bare] = _Candidate(usable, frozenset(_atoms(usable.said)), bonus)
 
     def _usable(self, instance: Premise, premise: Premise) -> Premise | None:
@@ -191,6 +197,8 @@ class _Ranking:
         if premise.defined and not premise.is_claimed:
             if any(_replaces(other, premise) for other in self.chosen.values()):
                 return 0
+            if premise.is_borrowed and len(premise.names & self.names) < 2:
+                return 0  # it would only trade one free letter for others
             if weight := self.weights.get(premise.defined, 0):
                 return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus
         new = len(candidate.atoms - self.weights.keys())

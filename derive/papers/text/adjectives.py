@@ -82,7 +82,7 @@ _AFTER = re.compile(
     rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?)\b|[;:]).)*)"
 )
 _BEFORE = re.compile(
-    rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|of\b|and\b|in\b|on\b|over\b)\b[A-Za-z][A-Za-z.-]*,? ){{1,5}})"
+    rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|(?:of|and|in|on|over|at|under)\b)\b[A-Za-z][A-Za-z.-]*,? ){{1,5}})"
     rf"(?P<subjects>{_SUBJECTS})(?!-)"
 )
 # What follows one of these is said of something else, as in "a function of positive numbers".
@@ -91,6 +91,8 @@ _OTHER_THING = re.compile(
 )
 _PARAMETER = re.compile(r"\b(means?|variances?|expectation|parameters?|prox(y|ies)|of|on|over|in) $")
 _COLLECTION = re.compile(r"\b(sequence|collection|family|sample) of\b")
+_CONCLUDING = re.compile(r"(^\W*|\b(then|thus|hence|so|therefore|moreover|also),? )(the |each )?$", re.I)
+_DEFINING = re.compile(r"\b(if|iff|when\w*|called|said|say|means?|example|not)\b", re.IGNORECASE)
 _DENIED = re.compile(r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given)\b")
 
 
@@ -101,10 +103,12 @@ class Description:
     properties: tuple[tuple[str, Tokens | str | None], ...]  # each with its parameter
     words: tuple[str, ...]  # those that were understood
     only_on: str  # a set, outside which the properties are not said to hold
+    is_stated: bool  # it counts in a sentence that claims it, too
 
 
 def descriptions_in(sentence: Sentence) -> Iterator[Description]:
     text = re.sub(F, lambda found: ";" if sentence.formula(found[0]).is_display else found[0], sentence.text)
+    text = re.sub(rf"(?<={F})'?s (?=are|be)|(?<={F}),? (which|that) (?=is|are)", " ", text)
     text = re.sub(rf"( with (finite )?(mean|variance) {F}) (is|are)\b", r"\1 and", text)
     for pattern in (_AFTER, _BEFORE):
         position = 0
@@ -115,10 +119,15 @@ def descriptions_in(sentence: Sentence) -> Iterator[Description]:
                 text[max(0, found.start("subjects") - 20) : found.start("subjects")]
             )
             if not is_a_parameter and not any(subject.fault for subject in subjects):
-                yield _described(sentence, subjects, found["words"])
+                is_stated = not _DEFINING.search(text) and (
+                    pattern is _BEFORE or bool(_CONCLUDING.search(text[: found.start()]))
+                )
+                yield _described(sentence, subjects, found["words"], is_stated)
 
 
-def _described(sentence: Sentence, subjects: tuple[Maths, ...], all_words: str) -> Description:
+def _described(
+    sentence: Sentence, subjects: tuple[Maths, ...], all_words: str, is_stated: bool
+) -> Description:
     words, *rest = _OTHER_THING.split(_COLLECTION.sub("", all_words), maxsplit=1)
     understood, sorts = [], []
     properties: list[tuple[str, Tokens | str | None]] = []
@@ -155,4 +164,5 @@ def _described(sentence: Sentence, subjects: tuple[Maths, ...], all_words: str) 
         tuple(properties),
         tuple(understood),
         "" if re.match(r"\{*\\math(bb|bf|ds)\W*R\W*(\^[^+]*)?$", only_on) else only_on,
+        is_stated,
     )

@@ -12,6 +12,7 @@ from derive.language.latex.tokens import Token, Tokens
 from derive.papers.tex.page import Maths
 from derive.papers.text.adjectives import descriptions_in
 from derive.papers.text.facts import Fact, FactKind
+from derive.papers.text.reasons import reasons_in
 from derive.papers.text.structure import FIRST_FORMULA, Region, Sentence, Structure
 from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
 from derive.papers.text.wording import (
@@ -80,7 +81,7 @@ class Reach:
                 subjects=subjects,
             )
 
-        is_asserted = not self.wordings[sentence].is_hedged
+        is_asserted = is_plain = not self.wordings[sentence].is_hedged
         home = sentence.region.home
         seen = self._seen[home.statement or home]
         for place, (maths, mood) in enumerate(moods.items()):
@@ -110,18 +111,32 @@ class Reach:
                 for subject in description.subjects
                 for sort in description.sorts
             ]
-            if moods[first] not in (*SUPPOSING, "since"):
+            is_claimed = moods[first] == "claim"
+            if moods[first] in ("open", "event") or (is_claimed and not (description.is_stated and is_plain)):
                 continue
             for words in description.words:
                 unread = unread.replace(words, " ", 1)
             for template, parameter in description.properties:
-                found = fact(first)
+                found = replace(fact(first), kind="assertion") if is_claimed else fact(first)
                 found.template, found.parameter = template, parameter
                 found.described = tuple(subject.tokens for subject in description.subjects)
                 found.letters = frozenset().union(*map(letters_of, found.described))
                 if description.only_on:
                     found.proviso = f"what is said on `{description.only_on}` holds everywhere"
                 yield found
+        for template, subject, parameter, proviso in reasons_in(sentence):
+            yield Fact(
+                "assertion",
+                sentence.span,
+                letters_of(subject),
+                template=template,
+                described=(subject,),
+                parameter=parameter,
+                proviso=proviso,
+                sentence=sentence,
+                position=position,
+                mood="since",
+            )
         self._unread[sentence] = unread
 
     # Going through the document
@@ -279,13 +294,16 @@ def _first_letters(fact: Fact) -> frozenset[str]:
     return frozenset(re.sub(r"^\\(var)?", "", subject) for subject in fact.subjects) & fact.letters
 
 
+def _is_an_equation(fact: Fact) -> bool:
+    return any(token.text in ("=", r"\coloneqq", r"\triangleq") for token in fact.tokens)
+
+
 def _lasts(fact: Fact, distance: int) -> bool:
     """In a theorem, or far on, running text still defines its notation, but no longer gives values."""
     words = fact.sentence.text.lower() if fact.sentence else ""
     if re.search(r"throughout|from now on|in (what follows|the sequel)", words) and fact.kind != "display":
         return True
-    is_an_equation = any(token.text in ("=", r"\coloneqq", r"\triangleq") for token in fact.tokens)
-    if fact.kind == "display" or not is_an_equation or len(fact.letters) == 1:
+    if fact.kind == "display" or not _is_an_equation(fact) or len(fact.letters) == 1:
         return False
     return fact.mood == "define" or (fact.mood == "let" and "let" in words and distance <= MAX_DISTANCE)
 
@@ -296,8 +314,9 @@ def _without_replaced(facts: list[Fact]) -> list[Fact]:
     for fact in facts:
         newer = next((introduced[name] for name in fact.subjects if name in introduced), None)
         if newer and newer.sentence is not fact.sentence and fact.mood in (*_LASTING, "each", "if"):
-            # What was derived in between spoke of the old one.
-            stale = _first_letters(newer) or newer.letters
+            # What was derived in between spoke of the old one, unless that was any number in a range.
+            is_chosen = _is_an_equation(newer) and fact.tokens and not _is_an_equation(fact)
+            stale = frozenset() if is_chosen else _first_letters(newer) or newer.letters
             kept = [
                 other
                 for other in kept

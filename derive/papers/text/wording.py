@@ -69,8 +69,20 @@ _ONLY_AT_TIMES = re.compile(
     r"|with (\w+ )?probability|w\.p|on the event|for (success|failure|heads|tails)|or|according)\b"
 )
 _STATING = re.compile(
-    r"(\b(have|get|obtain|that|then|thus|hence|so|therefore|implies|gives|yields)|,),? $", re.I
+    r"(\b(have|get|obtain|that|then|thus|hence|so|therefore|implies|gives|yields|gives us|by|consequently"
+    r"|notice|note|moreover|furthermore|also|clearly|see|i\.e\.|satisf(y|ies))|,),? $",
+    re.IGNORECASE,
 )
+# After these, an equation names its left side, or chooses a value for it.
+_NAMING = re.compile(
+    r"(\b(write|(choice|value|minimi[sz]er|optimum|minimum|maximum)\b[^.;]{0,40} (is|at)|choice( of)?"
+    r"|(minimi[sz]ed|maximi[sz]ed|optimi[sz]ed|attained|achieved) (at|by|for|when)"
+    r"|the (quantity|vector|matrix|function|point|estimator|(random )?variable|average|sum|mean)))"
+    r",? $",
+    re.IGNORECASE,
+)
+# In "(3) holds for $t = s$", the range belongs to the formula that is referred to.
+_HOLDS_FOR = re.compile(r"\b(holds?|true|valid) (also )?(for|at|with)( all| any| every| each)? $")
 _NEGATION = re.compile(
     r"\b(not|no|never|neither|nor|cannot|fails?|false|wrong|without(?! loss)|or)\b|n't", re.I
 )
@@ -123,8 +135,12 @@ def wording_of(sentence: Sentence) -> Wording:
             mood = "open"
         elif mood != "open" and _NAMED.search(text[: found.start()]) and _is_an_equation(maths):
             mood = "define" if mood in ("claim", "since", "each") else mood
+        elif mood == "claim" and _NAMING.search(text[: found.start()]) and _gives_a_formula(maths):
+            mood = "open" if _NEGATION.search(text[: found.start()]) else "let"
+        elif _HOLDS_FOR.search(text[: found.start()]) and not _has_a_display(sentence):
+            mood = "open"
         elif mood != "claim" and _is_loose(sentence, found, mood, start, cues):
-            mood = "open" if mood != "since" else "claim"
+            mood = "claim" if mood == "since" else _after_a_quantifier(sentence, found, mood, cues)
         elif mood == "let" and text[:start].endswith("ing") and gives_a_value(maths.tokens):
             mood = "if"  # "Taking x = 1, we get"
         elif mood == "each" and text[:start].lower().endswith("for"):
@@ -139,6 +155,24 @@ def wording_of(sentence: Sentence) -> Wording:
 
 def _is_an_equation(maths: Maths) -> bool:
     return bool(subjects_of(maths.tokens)) and sum(token.text == "=" for token in maths.tokens) == 1
+
+
+def _gives_a_formula(maths: Maths) -> bool:
+    left, _, right = spelling(maths.tokens).partition("=")
+    return _is_an_equation(maths) and not gives_a_value(maths.tokens) and left.strip() not in right
+
+
+def _has_a_display(sentence: Sentence) -> bool:
+    return any(maths.is_display for maths in sentence.formulas)
+
+
+def _after_a_quantifier(sentence: Sentence, found: re.Match[str], mood: Mood, cues: list[Cue]) -> Mood:
+    """In "For all $x$, A." and "Suppose that for all $x$, A." the last formula is what the sentence says."""
+    text = sentence.text
+    if mood != "each" or _NEGATION.search(text) or text[found.end() :].strip(" .\n"):
+        return "open"
+    lead = [cue for begin, _, cue in cues if begin < found.start() and cue != "each"]
+    return cast(Mood, lead[-1]) if lead[-1:] == ["suppose"] else "claim" if set(lead) <= {"claim"} else "open"
 
 
 def _governing(cues: list[Cue], text: str) -> tuple[Mood, int]:
@@ -234,7 +268,13 @@ def _names_only(between: str) -> bool:
 def is_stated_outright(sentence: Sentence, place: int) -> bool:
     """Whether the inline formula at this place is a whole clause, and no point or case."""
     before = sentence.text.partition(chr(FIRST_FORMULA + place))[0]
-    return bool(_STATING.search(before[-20:])) and not gives_a_value(sentence.formulas[place].tokens)
+    if gives_a_value(sentence.formulas[place].tokens):
+        return False
+    if carried := re.search(rf"({F}),? and $", before):
+        earlier = sentence.formula(carried[1])
+        is_a_clause = not earlier.is_display and states_a_relation(earlier.tokens)
+        return is_a_clause and is_stated_outright(sentence, sentence.formulas.index(earlier))
+    return bool(_STATING.search(before[-20:]))
 
 
 def unread_words(text: str) -> list[str]:
