@@ -82,7 +82,8 @@ _AFTER = re.compile(
     rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?)\b|[;:]).)*)"
 )
 _BEFORE = re.compile(
-    rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|(?:of|and|in|on|over|at|under)\b)\b[A-Za-z][A-Za-z.-]*,? ){{1,5}})"
+    rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|(?:of|and|in|on|over|at|under)\b)"
+    rf"\b[A-Za-z][A-Za-z.-]*,? ){{1,5}})"
     rf"(?P<subjects>{_SUBJECTS})(?!-)"
 )
 # What follows one of these is said of something else, as in "a function of positive numbers".
