@@ -7,7 +7,7 @@ import pytest
 from test_latex_reading import declared
 
 import derive
-from derive.language.latex.context import Context, read_step
+from derive.language.latex.context import Around, Context, read_step
 from derive.language.latex.formula import parse_latex
 from derive.language.latex.tokens import tokenize
 from derive.language.printing import plain
@@ -90,7 +90,7 @@ def test_a_letter_may_change_its_role():
     vector, number, open_ = (tokenize(text) for text in (r"x^\top x \le 1", "0 < x < 1", "x + y = z"))
     whole = Context([vector, number, open_])
     for near, sort in ((vector, "y: vector"), (number, "y: real")):
-        context = Context([near, open_], outer=whole)
+        context = Context([near, open_], outer=Around(whole.surveys, whole.names.sorts))
         assert sort in context.reading([], context.read(open_)[0]).inferred
 
 

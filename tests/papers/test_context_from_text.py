@@ -3,7 +3,8 @@
 import pytest
 
 from derive.language.printing import plain
-from derive.papers.judging.displays import Display, Displays
+from derive.papers.judging.batches import Display
+from derive.papers.judging.displays import Displays
 from derive.papers.tex.document import expand_document
 from derive.papers.text.structure import structure_of
 

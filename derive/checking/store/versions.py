@@ -59,3 +59,10 @@ def reader_version() -> str:
 def checker_version() -> str:
     searching = _code("prover/**/*", "models/**/*", "certificates/*", "checking/*", "checking/steps/**/*")
     return digest_of(reader_version(), searching, oracle_versions())
+
+
+@cache
+def paper_version() -> str:
+    return digest_of(
+        checker_version(), _code("papers/*", "papers/judging/*", "papers/memory/*", "papers/text/*")
+    )

@@ -3,67 +3,44 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
-from dataclasses import dataclass, replace
+from contextlib import contextmanager, nullcontext
+from dataclasses import replace
+from typing import NamedTuple
 
 from derive.language.formulas import Binary, Clause, Formula
 from derive.language.latex.grammar.logic import Logic
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
 from derive.language.latex.hypotheses import as_step
-from derive.language.latex.links import Link, failed, links_of, read_statement, statements_in
+from derive.language.latex.links import Link, failed, links_of, read_statement
 from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import conjoined
 from derive.language.latex.presupposed import differentiability, with_gradients, with_minimisers
 from derive.language.latex.reading import Reading, Version, reading_of
 from derive.language.latex.sorts.chance import infer_chances
-from derive.language.latex.sorts.counting import whole_symbols
 from derive.language.latex.sorts.outcomes import with_plain_means
-from derive.language.latex.sorts.passage import Passage
-from derive.language.latex.sorts.shapes import elect_shapes, infer_shapes
-from derive.language.latex.sorts.survey import note_stated, note_variables, parameters_of
-from derive.language.latex.sorts.symbols import Look, Names, Sorts
+from derive.language.latex.sorts.shapes import infer_shapes
+from derive.language.latex.sorts.survey import note_stated
+from derive.language.latex.sorts.symbols import Names, Sorts
+from derive.language.latex.surveys import Survey, Surveys
 from derive.language.latex.tokens import Tokens, closing, span_of, split, tokenize
 from derive.language.latex.typography.layout import Statement
-from derive.language.latex.typography.patterns import Notions, notions_of
+from derive.language.latex.typography.patterns import notions_of
 from derive.language.looks import Spelling
 from derive.language.proofs import Declaration
-from derive.language.walk import descendants
 from derive.limits import MAX_FORMULA_DEPTH
 from derive.source import InputError, Span
 
-__all__ = ["Context", "Link", "Reading", "Version", "read_step"]
+__all__ = ["Around", "Context", "Link", "Reading", "Version", "read_step"]
 
 _AFTER_A_SUBJECT = frozenset({":", ":=", "=", r"\in", r"\sim", r"\subseteq", r"\subset"})
 
 
-@dataclass(frozen=True)
-class _Survey:
-    tokens: Tokens  # kept, so that no other list takes their identity
-    statements: list[Statement] | InputError
-    passage: Passage
-    found: Sorts
-    parameters: frozenset[Look]
+class Around(NamedTuple):
+    """The text around a context."""
 
-
-def _survey(tokens: Tokens, declared: Mapping[str, Declaration], notions: Notions) -> _Survey:
-    names = Names(declared, Sorts(), surveying=True)
-    formulas: list[Formula] = []
-    statements: list[Statement] | InputError
-    try:
-        statements = statements_in(tokens, notions)
-    except InputError as error:
-        statements = error
-    for statement in statements if isinstance(statements, list) else ():
-        reader = Logic(Scope(declared, names, notions=notions), statement.tokens, {}, lenient=True)
-        with suppress(InputError):
-            formulas.append(read_statement(reader, replace(statement, notes=[])))
-        formulas += reader.evidence
-    nodes = tuple(node for formula in formulas for node in descendants(formula))
-    passage = Passage(Scope(declared, names, notions=notions), tuple(formulas), nodes)
-    note_variables(passage, names.sorts)
-    names.sorts.uses |= {("whole", symbol) for symbol in whole_symbols(nodes, passage.scope)}
-    return _Survey(tokens, statements, passage, names.sorts, parameters_of(passage))
+    surveys: Surveys
+    sorts: Sorts
 
 
 def _unread(links: list[Link]) -> int:
@@ -80,38 +57,28 @@ class Context:
         self,
         passages: Sequence[Tokens],
         declared: Mapping[str, Declaration] | None = None,
-        outer: Context | None = None,
+        outer: Around | None = None,
         stated: Sequence[tuple[Tokens, str]] = (),
         spellings: Sequence[Spelling] = (),
-        is_a_document: bool = False,
     ) -> None:
-        self.notions: Notions = outer.notions if outer else notions_of(tuple(spellings))
-        self.declared = dict(declared or {})
-        self._key = tuple(self.declared.values())
-        self._surveys: dict[object, dict[int, _Survey]] = outer._surveys if outer else {}
+        self.surveys = outer.surveys if outer else Surveys(notions_of(tuple(spellings)))
+        self.notions, self.declared = self.surveys.notions, dict(declared or {})
         self._links: dict[int, list[Link]] = {}
-        sorts = Sorts(outer.names.sorts if outer else None)
+        sorts = Sorts(outer.sorts if outer else None)
         for tokens, word in stated:
             note_stated(self._survey(tokens).passage, word, sorts)
         surveys = [self._survey(tokens) for tokens in (*passages, *(tokens for tokens, _ in stated))]
         for survey in surveys:
             sorts.uses |= survey.found.uses
-        self._fitting: set[int] = set()  # the passages that these sorts suit, by their identity
-        if is_a_document:
-            elect_shapes([survey.passage for survey in surveys], sorts)
-        else:
-            misfits = infer_shapes([survey.passage for survey in surveys], sorts)
-            self._fitting = {id(survey) for place, survey in enumerate(surveys) if place not in misfits}
-        infer_chances([survey.passage for survey in surveys], sorts)
+        misfits = infer_shapes([survey.passage for survey in surveys], sorts)
+        self._fitting = {id(survey) for place, survey in enumerate(surveys) if place not in misfits}
+        infer_chances([evidence for survey in surveys for evidence in survey.chances], sorts)
         self.names: Names = Names(self.declared, sorts)
 
-    def _survey(self, tokens: Tokens) -> _Survey:
-        known = self._surveys.setdefault(self._key, {})
-        if id(tokens) not in known:
-            known[id(tokens)] = _survey(tokens, self.declared, self.notions)
-        return known[id(tokens)]
+    def _survey(self, tokens: Tokens) -> Survey:
+        return self.surveys.of(tokens, self.declared)
 
-    def _reader(self, survey: _Survey, statement: Statement, lenient: bool) -> Logic:
+    def _reader(self, survey: Survey, statement: Statement, lenient: bool) -> Logic:
         return Logic(
             Scope(self.declared, self.names, survey.parameters, self.notions),
             statement.tokens,
@@ -133,7 +100,7 @@ class Context:
             self._links[id(tokens)] = links
         return list(self._links[id(tokens)])
 
-    def _links_of(self, survey: _Survey, statements: list[Statement]) -> list[Link]:
+    def _links_of(self, survey: Survey, statements: list[Statement]) -> list[Link]:
         links: list[Link] = []
         for statement in statements:
             chain = links[-1].chain + 1 if links else 0
@@ -141,7 +108,7 @@ class Context:
         return links
 
     @contextmanager
-    def _alone(self, survey: _Survey, keeps: bool) -> Iterator[None]:
+    def _alone(self, survey: Survey, keeps: bool) -> Iterator[None]:
         """With the shapes that this passage needs: a letter may change its role within a context."""
         shared = self.names.sorts
         own = Sorts(shared if keeps else None, chances=shared.chances, uses=shared.uses)

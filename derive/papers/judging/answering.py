@@ -2,14 +2,11 @@
 
 from __future__ import annotations
 
-from functools import cache
-from pathlib import Path
-
 from derive.checking.options import STEP_SECONDS, Options
 from derive.checking.project.checker import Checker
 from derive.checking.project.loading import Loader
 from derive.checking.store import cache as store
-from derive.checking.store.versions import checker_version, digest_of
+from derive.checking.store.versions import digest_of, paper_version
 from derive.checking.workers.pool import Job, Pool
 from derive.kernel.linker import Unit
 from derive.language.defining import spellings_of
@@ -20,33 +17,29 @@ _DECIDE = "derive.papers.judging.deciding:decide"
 _MEGABYTES = 400  # links are many and short, and a new worker costs as much as two of them
 
 
-@cache
-def _version() -> str:
-    return digest_of(
-        checker_version(), [file.read_bytes() for file in sorted(Path(__file__).parent.glob("*.py"))]
-    )
-
-
 class Answering:
     def __init__(self, options: Options, workers: Pool) -> None:
         self._options, self._workers = options, workers
         self._checker = Checker(options)
         self._library = Loader(options.cache, skim=True).importing(options.imports)
         self.spellings = spellings_of(self._library.notions)
+        self._seconds = options.timeout or STEP_SECONDS
+        self.version = digest_of(paper_version(), self._library.key, self._seconds)  # of all but the question
+        self._passing: set[str] = set()  # cut short by something that may not recur, and so not kept
+        self.gave_a_passing_answer = False
         self._lemmas: tuple[bytes, ...] = ()
         self._answers: dict[str, Answer | None] = {}
 
     def ask(self, question: Question, urgency: int = 0) -> str:
         """Gives the key of the answer. A question that was answered before, in any way, costs nothing."""
-        seconds = self._options.timeout or STEP_SECONDS
-        key = digest_of("link", _version(), self._library.key, seconds, question)
+        key = digest_of("link", self.version, question)
         if key not in self._answers:
             stored = store.load(key) if self._options.cache else None
             self._answers[key] = stored
             if stored is None:
                 self._lemmas = self._lemmas or self._library.lemmas()
                 arguments = question, self._library.notions
-                job = Job(_DECIDE, self._lemmas, arguments, seconds, megabytes=_MEGABYTES)
+                job = Job(_DECIDE, self._lemmas, arguments, self._seconds, megabytes=_MEGABYTES)
                 self._workers.submit(key, job, urgency)
         return key
 
@@ -69,11 +62,13 @@ class Answering:
             report.rests_on = sorted(linked.rests_on - {""})
             report.diagnostics += [Diagnostic("warning", linked.fault)] if linked.fault else []
         self._answers[key] = answer
-        was_stopped = outcome.failure and outcome.seconds < (self._options.timeout or STEP_SECONDS)
-        if self._options.cache and not was_stopped:
+        if outcome.failure and outcome.seconds < self._seconds:
+            self._passing.add(key)
+        elif self._options.cache:
             store.store(key, answer)
 
     def answer(self, key: str) -> Answer:
         while (found := self._answers[key]) is None:
             self.wait()
+        self.gave_a_passing_answer |= key in self._passing
         return found

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.language.binding import free_names
@@ -11,12 +11,8 @@ from derive.language.latex.context import Context, Link
 from derive.language.walk import descendants
 from derive.papers.judging.premises import Premise, conclusion, is_an_equation, names_of, property_in, under
 from derive.papers.judging.roles import defined_symbol
+from derive.papers.judging.surroundings import Surroundings
 from derive.papers.text.facts import Fact
-from derive.papers.text.reach import Reach
-from derive.papers.text.structure import Sentence
-
-MAX_FACTS_READ = 40
-MAX_LEMMAS = 8
 
 _FINITENESS = frozenset({"integrable", "defined", "bounded", "bounded_above", "finite", "converges"})
 
@@ -41,19 +37,16 @@ class Offer:
 
 
 class Offers:
-    """Reads each fact once under each context."""
+    """Reads each fact once."""
 
-    def __init__(self, reach: Reach) -> None:
-        self.reach = reach
-        self._read: dict[tuple[Fact, Context], tuple[list[Premise], bool]] = {}
+    def __init__(self, context: Context) -> None:
+        self.context = context
+        self._read: dict[Fact, tuple[list[Premise], bool]] = {}
 
-    def forget(self) -> None:
-        self._read.clear()
-
-    def of(self, fact: Fact, context: Context) -> tuple[list[Premise], bool]:
+    def of(self, fact: Fact) -> tuple[list[Premise], bool]:
         """What it says, and whether that is all of it."""
-        if (fact, context) not in self._read:
-            links = fact.links(context) if fact.tokens or fact.template or fact.formula else []
+        if fact not in self._read:
+            links = fact.links(self.context) if fact.tokens or fact.template or fact.formula else []
             own = [
                 (place, link) for place, link in enumerate(links) if fact.only is None or place in fact.only
             ]
@@ -72,62 +65,41 @@ class Offers:
                     for premise in found
                     if premise.link.role != "condition"
                 ]
-            self._read[fact, context] = found, whole
-        return self._read[fact, context]
+            self._read[fact] = found, whole
+        return self._read[fact]
 
-    def to(
-        self,
-        claim: Formula,
-        letters: frozenset[str],
-        facts: Sequence[Fact],
-        cited: Sequence[Fact],
-        sentence: Sentence,
-        context: Context,
-    ) -> Offer:
-        offer, reaching = Offer(), set(facts)
-        defining = [fact for fact in facts if fact.mood in ("define", "let") and fact.letters & letters]
-        wider = letters.union(*(fact.letters for fact in defining[:4]))
-        near = [
-            fact
-            for fact in dict.fromkeys([*cited, *facts])
-            if (fact.tokens or fact.template) and (fact.letters & wider or fact in cited)
-        ]
-        past = self.reach.elsewhere(wider, sentence, near)
-        lemmas = [fact for fact in past if fact.kind == "display" and fact.letters & letters][:MAX_LEMMAS]
-        for place, fact in enumerate([*near[:MAX_FACTS_READ], *lemmas]):
-            usable, whole = self._usable(fact, reaching, fact in cited, sentence, context)
+    def to(self, claim: Formula, letters: frozenset[str], around: Surroundings) -> Offer:
+        offer = Offer()
+        for fact in (*around.near, *around.lemmas):
+            usable, whole = self._usable(fact, around)
             offer.premises += usable
-            if not whole and fact.letters & letters and place < len(near):
+            if not whole and fact.letters & letters and fact in around.near:
                 offer.unread = offer.unread or fact
-        offer.unread = offer.unread or next(iter(near[MAX_FACTS_READ:]), None)
-        standing = sorted(
-            (fact for fact in past if fact.kind != "display"), key=lambda fact: not fact.template
-        )
+        offer.unread = offer.unread or around.beyond
         offer.premises += _unopposed(
-            [premise for fact in standing[:MAX_FACTS_READ] for premise in self.of(fact, context)[0]],
-            offer.premises,
+            [premise for fact in around.standing for premise in self.of(fact)[0]], offer.premises
         )
         offer.premises = [premise for premise in offer.premises if _may_serve(premise, claim)]
         return offer
 
-    def _usable(
-        self, fact: Fact, reaching: Collection[Fact], is_cited: bool, sentence: Sentence, context: Context
-    ) -> tuple[list[Premise], bool]:
+    def _usable(self, fact: Fact, around: Surroundings) -> tuple[list[Premise], bool]:
         """Each under what was supposed where it was said, and no longer is. Then whether all was read."""
-        found, whole = self.of(fact, context)
+        found, whole = self.of(fact)
         supposed: list[Premise] = []
-        proviso = ""
-        lapsed = (other for other in fact.supposing if other not in reaching)
+        proviso, is_cited = "", fact in around.cited
+        lapsed = (other for other in fact.supposing if other not in around.reaching)
         for guard in dict.fromkeys([*fact.guards, *lapsed]) if found else ():
             if guard.letters & fact.letters or guard.mood == "if":
-                said, is_read = self.of(guard, context)
+                said, is_read = self.of(guard)
                 supposed += said
                 if not is_read and guard.kind != "definition":
                     if not is_cited:
                         return [], False
                     proviso = f"what is supposed at {guard.span.place} holds"
         home = fact.sentence.region.home if fact.sentence and fact.is_claimed else None
-        is_a_lemma = home is not None and home.kind == "statement" and home not in sentence.region.around()
+        is_a_lemma = (
+            home is not None and home.kind == "statement" and home not in around.sentence.region.around()
+        )
         return [
             replace(
                 premise,

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from derive.checking.faults import diagnostic_of
 from derive.language.formulas import Comparison
 from derive.language.latex.context import Link
 from derive.language.printing import plain
+from derive.papers.judging.batches import Display
 from derive.papers.judging.claims import Claim
-from derive.papers.judging.displays import Display
 from derive.papers.judging.premises import Premise
 from derive.papers.judging.questions import Answer, Question
 from derive.papers.text.facts import Fact
@@ -26,14 +28,37 @@ def fault_report(error: InputError, span: Span) -> ResultReport:
     return ResultReport(span.place, None, "error", span, diagnostics=[diagnostic_of(error, span)])
 
 
+class Legacy(NamedTuple):
+    """All that a later link takes over from one that it rests on."""
+
+    verdict: Verdict
+    assumed: list[str]
+    conditions: list[str]
+    is_unproved: bool  # or it rests on one that is
+
+
 class Verdicts:
     """Remembers the lines of each display, since a later link inherits what they rest on."""
 
     def __init__(self) -> None:
-        self._lines: dict[Fact, list[LineReport]] = {}
+        self._legacies: dict[int, list[Legacy]] = {}  # by the identity of the display's tokens
 
-    def _behind(self, premise: Premise) -> list[LineReport]:
-        lines = self._lines.get(premise.fact, [])
+    def note(self, display: Display, lines: Sequence[LineReport]) -> None:
+        self._legacies[id(display.maths.tokens)] = [
+            Legacy(
+                line.verdict,
+                line.assumed,
+                line.conditions,
+                line.verdict not in SETTLED or any(ground.is_unproved for ground in line.grounds or ()),
+            )
+            for line in lines
+        ]
+
+    def legacies(self, fact: Fact) -> list[Legacy]:
+        return self._legacies.get(id(fact.tokens), []) if fact.kind == "display" else []
+
+    def _behind(self, premise: Premise) -> list[Legacy]:
+        lines = self.legacies(premise.fact)
         return [lines[place] for place in premise.places if place < len(lines)]
 
     def drop_false_premises(self, claim: Claim) -> bool:
@@ -75,10 +100,7 @@ class Verdicts:
 
     def _ground(self, premise: Premise) -> Ground:
         fact = premise.fact
-        is_unproved = fact.kind == "assertion" or any(
-            line.verdict not in SETTLED or any(ground.is_unproved for ground in line.grounds or ())
-            for line in self._behind(premise)
-        )
+        is_unproved = fact.kind == "assertion" or any(line.is_unproved for line in self._behind(premise))
         quote = fact.sentence.quote() if fact.sentence and fact.only is None else ""
         return Ground(fact.kind, fact.span, plain(premise.formula), quote, is_unproved)
 
@@ -90,8 +112,7 @@ class Verdicts:
             judged.get(place) or _unjudged(link, role)
             for place, (link, role) in enumerate(zip(display.links, display.roles, strict=True))
         ]
-        if display.fact:
-            self._lines[display.fact] = lines
+        self.note(display, lines)
         errors = (
             link.error for link, line in zip(display.links, lines, strict=True) if line.verdict == "error"
         )

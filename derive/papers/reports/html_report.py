@@ -15,7 +15,7 @@ from derive.language.formulas import Formula, Index, Name, Node
 from derive.language.plain.formula_parser import parse_formula
 from derive.language.printing import mathml
 from derive.language.walk import rewritten
-from derive.papers.judging.displays import Display
+from derive.papers.judging.batches import Display
 from derive.papers.judging.verdicts import WORST_FIRST
 from derive.papers.paper import Paper
 from derive.papers.reports.notes import HEADLINES, describe_ground, findings, provisos

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from derive.language.binding import binds
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Range
@@ -75,9 +76,21 @@ def layers_of(formula: Formula, scope: Scope) -> Layers:
     return found
 
 
-def infer_chances(passages: Sequence[Passage], sorts: Sorts) -> None:
-    formulas = [(passage, formula) for passage in passages for formula in passage.formulas]
-    layered = [layers_of(formula, passage.scope) for passage, formula in formulas]
+class Evidence(NamedTuple):
+    """All that one formula shows of what is random."""
+
+    layers: Layers
+    equated: tuple[Symbol, Layers] | None  # the `S` of `S = X + Y`, and its value
+
+
+def evidence_in(passage: Passage) -> tuple[Evidence, ...]:
+    return tuple(
+        Evidence(layers_of(each, passage.scope), _equated(each, passage)) for each in passage.formulas
+    )
+
+
+def infer_chances(evidence: Sequence[Evidence], sorts: Sorts) -> None:
+    layered = [each.layers for each in evidence]
 
     def is_random(symbol: Symbol) -> bool:
         """A small letter that is random only elsewhere in the text may well be a constant here."""
@@ -96,7 +109,11 @@ def infer_chances(passages: Sequence[Passage], sorts: Sorts) -> None:
         for layer in layers.averaged:
             if not layer.random and not any(sorts.chances.get(s) == "random" for s in layer.values):
                 undecided |= _find_the_random(layer, layers, sorts)
-    equated = {symbol for passage, formula in formulas for symbol in _equated(formula, passage, is_random)}
+    equated = {
+        symbol
+        for symbol, value in filter(None, (each.equated for each in evidence))
+        if value.outside.random or value.conditional or any(map(is_random, value.outside.values))
+    }
     for symbol in equated:
         if symbol.look.is_capital:
             sorts.chances.setdefault(symbol, "random")
@@ -126,17 +143,14 @@ def _find_the_random(layer: Layer, layers: Layers, sorts: Sorts) -> set[Symbol]:
     return {symbol for symbol in candidates if symbol.look.is_capital} or candidates
 
 
-def _equated(formula: Formula, passage: Passage, is_random: Callable[[Symbol], bool]) -> Iterator[Symbol]:
-    """The `S` of `S = X + Y`."""
-    if isinstance(formula, Comparison) and formula.relations[0] in ("=", ":="):
-        symbol, value = passage.symbol(formula.operands[0]), formula.operands[1]
-        layers = layers_of(value, passage.scope)
-        functionals = [
-            node for node in descendants(value) if (s := passage.symbol(node)) and _is_functional(s)
-        ]
-        random = layers.outside.random or layers.conditional or any(map(is_random, layers.outside.values))
-        if random and symbol and not symbol.arguments and not functionals:
-            yield symbol
+def _equated(formula: Formula, passage: Passage) -> tuple[Symbol, Layers] | None:
+    if not isinstance(formula, Comparison) or formula.relations[0] not in ("=", ":="):
+        return None
+    symbol, value = passage.symbol(formula.operands[0]), formula.operands[1]
+    inner = filter(None, map(passage.symbol, descendants(value)))
+    if not symbol or symbol.arguments or any(map(_is_functional, inner)):
+        return None
+    return symbol, layers_of(value, passage.scope)
 
 
 def _is_functional(symbol: Symbol) -> bool:

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from derive.language.latex.sorts import shape_rules as rules
 from derive.language.latex.sorts.network import Constraint
 from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.shape_rules import MATRIX, NUMBER, VECTOR, Rank, one_of
 from derive.language.latex.sorts.signs import Key, Signs, Unknowns
-from derive.language.latex.sorts.symbols import Shape, Sorts, Symbol
+from derive.language.latex.sorts.symbols import Shape, Sorts, Symbol, Use
 from derive.language.latex.typography.vocabulary import VECTOR_FONTS
+
+Vote = tuple[Key, Shape, bool]  # a shape that one passage shows, and whether it is sure of it
 
 _SHAPES = {bit: shape for shape, bit in rules.BITS.items()}
 
@@ -27,17 +29,22 @@ def infer_shapes(passages: Sequence[Passage], sorts: Sorts, keeps: bool = False)
     return solver.misfits
 
 
-def elect_shapes(passages: Sequence[Passage], sorts: Sorts) -> None:
+def votes_of(passage: Passage, uses: set[tuple[Use, Symbol]]) -> list[Vote]:
+    own = Sorts(uses=uses)
+    if len(passage.nodes) > 1:
+        infer_shapes([passage], own)
+    return [
+        (key, shape, key not in own.likely) for key, shape in own.shapes.items() if key not in own.unshown
+    ]
+
+
+def elect_shapes(cast: Iterable[Vote], sorts: Sorts) -> None:
     """Over a whole document letters change their roles, so each gets the shape that most passages show."""
     votes: dict[Key, Counter[Shape]] = defaultdict(Counter)
     sure: set[tuple[Key, Shape]] = set()
-    for passage in passages:
-        own = Sorts(uses=sorts.uses)
-        if len(passage.nodes) > 1:
-            infer_shapes([passage], own)
-        for key in (key for key in own.shapes if key not in own.unshown):
-            votes[key][shape := own.shapes[key]] += 1 if key in own.likely else 2
-            sure |= set() if key in own.likely else {(key, shape)}
+    for key, shape, is_sure in cast:
+        votes[key][shape] += 1 + is_sure
+        sure |= {(key, shape)} if is_sure else set()
     for key, counts in votes.items():
         sorts.shapes[key] = shape = counts.most_common(1)[0][0]
         sorts.likely |= set() if (key, shape) in sure else {key}

@@ -1,0 +1,120 @@
+"""Displays that share one choice of sorts, and the claims that are made of their links."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+from derive.language.formulas import Formula
+from derive.language.latex.context import Link
+from derive.papers.judging.claims import Claim
+from derive.papers.judging.offers import Offers
+from derive.papers.judging.premises import Premise, names_of, restates
+from derive.papers.judging.relevance import select
+from derive.papers.judging.roles import may_define
+from derive.papers.judging.stretches import Stretch
+from derive.papers.judging.surroundings import Surroundings
+from derive.papers.memory.fingerprints import NOT_PRINTED
+from derive.papers.memory.watching import Watch
+from derive.papers.tex.page import Maths
+from derive.papers.text.facts import Fact
+from derive.papers.text.structure import Sentence
+from derive.papers.text.symbols import letters_of
+from derive.source import InputError
+
+
+@dataclass(eq=False)
+class Display:
+    maths: Maths
+    sentence: Sentence
+    links: list[Link] = field(default_factory=list, metadata=NOT_PRINTED)  # its stretch determines them
+    roles: list[str] = field(default_factory=list)
+    around: dict[int, Surroundings] = field(default_factory=dict)  # for each link that claims something
+    claims: dict[int, Claim] = field(default_factory=dict, metadata=NOT_PRINTED)  # until they are judged
+    fault: InputError | None = None
+    is_read: bool = False
+
+
+@dataclass
+class Batch:
+    """Its answers are kept under a digest of what it holds, so it must be given all that they depend on."""
+
+    stretch: Stretch | None  # None before the first display that is read
+    items: list[Display | InputError] = field(default_factory=list)
+
+    @property
+    def watch(self) -> Watch | None:
+        return self.stretch.watch if self.stretch else None
+
+    def prepared(self) -> Iterator[Display | InputError]:
+        offers = Offers(self.stretch.context) if self.stretch else None
+        for item in self.items:
+            if offers and isinstance(item, Display) and item.is_read:
+                # Links that were remembered may stand at their old places.
+                item.links = offers.context.read(item.maths.tokens) or [Link(item.maths.span, "expression")]
+                for place, around in item.around.items():
+                    if formula := item.links[place].formula:
+                        item.claims[place] = _claim(item, item.links[place], formula, around, offers)
+            yield item
+        if self.stretch:
+            del self.stretch.context  # a book has many
+
+
+def _claim(display: Display, link: Link, formula: Formula, around: Surroundings, offers: Offers) -> Claim:
+    comments, mood = around.comments, around.mood
+    own = [
+        replace(premise, formula=comments.named_apart(premise.formula))
+        for given in comments.givens
+        for premise in offers.of(given)[0]
+    ]
+    here = Fact("hypothesis", display.maths.span, frozenset())
+    conditions = [part for part in display.links if part.role == "condition" and part.formula]
+    own += [
+        Premise(here, (), part, part.formula)
+        for part in conditions
+        if part.formula and part.relation != "since"
+    ]
+    letters = letters_of(display.maths.tokens)
+    offer = offers.to(formula, letters, around)
+    selection = select(formula, offer.premises)
+    # A formula in a reason is claimed by the text, like one after "since" in the prose.
+    reasons = (part for part in conditions if part.relation == "since" and part.span.line >= link.span.line)
+    for part in islice(reasons, 1):
+        if part.formula and not restates(part.formula, formula):
+            selection.near.insert(
+                0, Premise(Fact("assertion", part.span, frozenset()), (), part, part.formula)
+            )
+    is_in_a_chain = sum(other.chain == link.chain for other in display.links) > 1
+    is_hedged = mood == "open" or around.is_hedged
+    unclear = _unclear(display, formula, letters, around)
+    if comments.declared and names_of(formula) <= set(comments.declared):
+        is_hedged, unclear = False, ""
+    elif not unclear and (left_out := offer.left_out(formula, list(selection))):
+        unclear = f"it may rest on {left_out.span.place}"
+    return Claim(
+        link,
+        formula,
+        offers.context,
+        own,
+        selection,
+        tuple(comments.declared),
+        may_alarm=not is_hedged or (mood != "open" and is_in_a_chain),
+        unclear="its sentence may not claim it outright" if is_hedged else unclear,
+    )
+
+
+def _unclear(display: Display, formula: Formula, letters: frozenset[str], around: Surroundings) -> str:
+    if any(link.role == "condition" and not link.formula for link in display.links):
+        return "a condition of its display was not read"
+    if not letters:
+        return ""
+    if may_define(formula):
+        return "it may be a definition"
+    if not around.is_plain:
+        return "it may rest on words of its sentence that were not read"
+    if around.unclear_at:
+        return f"it may rest on the sentence at {around.unclear_at.place}, which was not wholly read"
+    if around.may_rest_on_a_chapter:
+        return "it may rest on an earlier chapter"
+    return ""

@@ -1,0 +1,104 @@
+"""What is remembered of a document gives the answers that a fresh reading gives, and spares most of it."""
+
+from dataclasses import asdict
+
+import pytest
+
+from derive.checking.options import Options
+from derive.checking.steps.step_report import StepReport
+from derive.checking.store.versions import digest_of
+from derive.papers import paper
+from derive.papers.judging.answering import Answering
+from derive.papers.judging.questions import Answer
+
+MAIN = r"""\documentclass{article}
+\newcommand{\gap}{a - b}
+\newtheorem{lemma}{Lemma}
+\begin{document}
+Let $f$ be convex, and define $m = \frac{a + b}{2}$.
+\begin{lemma}\label{first}
+Let $a, b > 0$. Then
+\[ m^2 \ge a b. \]
+\end{lemma}
+\begin{proof}
+For all $t > 0$ we have
+\begin{align}
+  t m^2 - t a b &= t (\gap)^2 / 4 \label{square} \\
+    &\ge 0 + ) .
+\end{align}
+\end{proof}
+\input{part}
+\begin{lemma}
+Suppose that $z > 1$. Then \[ z^3 + w \ge z + w. \]
+\end{lemma}
+\begin{lemma}
+By Lemma \ref{first} and \eqref{square}, \[ f(m) + m^2 \ge a b + f(m). \]
+\end{lemma}
+\end{document}
+"""
+PART = r"""\begin{lemma}
+Let $u > 0$. Then \[ u + m^2 \ge u + a b. \]
+\end{lemma}
+"""
+
+
+class Arbitrary(Answering):
+    """Answers that change with any change to the question, at no cost."""
+
+    asked = 0
+
+    def ask(self, question, urgency=0):
+        self.asked += 1
+        key = digest_of(question)
+        verdict = "proved" if int(key, 16) % 4 else "unknown"
+        report = StepReport(verdict, conditions=[key[:6]])
+        self._answers[key] = Answer(report, len(question.readings) - 1, list(range(question.sizes[-1])))
+        return key
+
+
+@pytest.fixture
+def check(tmp_path, monkeypatch):
+    made = []
+    monkeypatch.setattr(paper, "warm_up", lambda: None)
+    monkeypatch.setattr(paper, "Answering", lambda *given: made.append(Arbitrary(*given)) or made[-1])
+
+    def run(old="", new="", remembers=True):
+        assert old in MAIN + PART
+        (tmp_path / "main.tex").write_text(MAIN.replace(old, new))
+        (tmp_path / "part.tex").write_text(PART.replace(old, new))
+        with monkeypatch.context() as patch:
+            if not remembers:
+                patch.setattr(paper, "digest_of", lambda *_: "")
+            results = paper.check_paper(tmp_path / "main.tex", Options()).results
+        return list(map(asdict, results)), made[-1].asked
+
+    return run
+
+
+def test_every_kind_of_edit_gives_the_answers_of_a_fresh_reading(check):
+    before, _ = check()
+    edits = {
+        "a display": (r"m^2 \ge a b.", r"m^2 \ge 2 a b."),
+        "a macro": ("{a - b}", "{a + b}"),
+        "a sentence": ("Let $a, b > 0$", "Let $a > b$"),
+        "a word": ("be convex", "be concave"),
+        "a definition": (r"\frac{a + b}{2}", r"\frac{a - b}{2}"),
+        "an included file": ("$u > 0$", "$u > 2$"),
+        "a label": (r"\label{first}", r"\label{other}"),
+        "a sort that shows elsewhere": (r"\input{part}", r"\input{part} Note $w^\top w$, $\mathbb{E}[w]$."),
+        "a comment": (r"\input{part}", "\\input{part}\n% derive: given z > 5\n"),
+        "a line above all": (r"\begin{document}", "\\begin{document}\n\n"),
+        "a line between": (r"\begin{proof}", "\n\\begin{proof}"),
+        "a line inside": (r"&\ge 0", "\n&\\ge 0"),
+    }
+    for name, edit in edits.items():
+        assert check()[0] == before
+        fresh, _ = check(*edit, remembers=False)
+        assert check(*edit)[0] == fresh != before, name
+
+
+def test_only_what_an_edit_bears_on_is_asked_again(check):
+    assert check()[1] >= 5
+    assert check()[1] == 0
+    assert check("z^3", "z^5")[1] == 1
+    assert check(r"\begin{proof}", "\n\\begin{proof}")[1] <= 1
