@@ -8,7 +8,7 @@ from functools import cache
 
 from derive.kernel.meaning import defined, holds
 from derive.kernel.oracles.polynomials import normalize
-from derive.prover.engine.shapes import square_root
+from derive.prover.engine.shapes import is_a_size
 from derive.prover.finiteness import finiteness, speaks_of_finiteness
 from derive.terms.build import (
     FALSE,
@@ -72,7 +72,7 @@ def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
     is_evident = (
         normalize(formula) is TRUE
         or (formula.op == "integer" and _is_whole(formula.args[0], whole))
-        or (formula.op == "le" and formula.args[0] is ZERO and _is_a_size(formula.args[1]))
+        or (formula.op == "le" and formula.args[0] is ZERO and is_a_size(formula.args[1]))
     )
     return () if is_evident else (formula,)
 
@@ -94,13 +94,3 @@ def _is_whole(term: Term, whole: frozenset[Term]) -> bool:
     if term.op in ("add", "mul"):
         return all(_is_whole(arg, whole) for arg in term.args)
     return term in whole or term.op == "floor" or (term.op == "num" and term.data.denominator == 1)
-
-
-def _is_a_size(term: Term) -> bool:
-    if term.op in ("sum", "E"):
-        return _is_a_size(unbind(term.args[1], term)[1])
-    if term.op in ("add", "mul") and all(map(_is_a_size, term.args)):
-        return True
-    if term.op == "num":
-        return bool(term.data >= 0)
-    return term.op in ("abs", "sqrt", "exp") or square_root(normalize(term)) is not None

@@ -22,6 +22,7 @@ from derive.prover.engine.shapes import is_plain, is_structured, symbols
 from derive.prover.methods.chains import by_multipliers, chain_plans
 from derive.prover.methods.lemma_search import LemmaSearch, is_tail
 from derive.prover.methods.notions import knowing_unfolded, unfoldable, unfoldable_in_facts, unfolding
+from derive.prover.methods.quantities import with_names
 from derive.prover.methods.reductions import stated_bounds, through_bound
 from derive.prover.methods.squaring import squared_goal
 from derive.terms.build import FALSE, le, negate
@@ -45,6 +46,8 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
         absurd = ctx.at(QUICK).prove(FALSE)
         return absurd and by_logic(goal, absurd)
 
+    if not ctx.citations and not ctx.focus and not unfolded:
+        yield _later("naming", -1, partial(_for_each, partial(with_names, cost=-1), ctx, goal))
     yield plan("by routine", 0, QUICK_STEPS, ROUTINE)
     yield plan("by routine", 2.6, ROUTINE_STEPS, ROUTINE)
     yield Plan("from a contradiction", 1, QUICK_STEPS, from_contradiction)
@@ -73,7 +76,7 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
     # A result that the author cites deserves a long try before any that the search would choose.
     is_led = any(isinstance(citation.source, Lemma) for citation in ctx.citations)
     yield replace(plan("with care", 2, CAREFUL_STEPS if is_led else QUICK_STEPS, CAREFUL), leads=lemmas.plans)
-    yield from (replace(each, cost=each.cost + 3 * is_led) for each in _estimating(ctx, goal))
+    yield from (replace(each, cost=each.cost + 3 * is_led) for each in _for_each(_estimating, ctx, goal))
     yield _later("squaring", 3.5, partial(_squared, ctx, goal))
     yield plan("with care", 4.5, CAREFUL_STEPS, CAREFUL)
     for full in islice(_undecided_ranges(goal), 2):
@@ -88,7 +91,8 @@ def _needs_lemmas(term: Term) -> bool:
     return is_structured(term) and term.op not in ("all", "any")
 
 
-def _estimating(ctx: Context, goal: Term) -> Iterator[Plan]:
+def _for_each(plans_for: Callable[[Context, Term], Iterable[Plan]], ctx: Context, goal: Term) -> Iterator[Plan]:
+    """The plans for what stands under the goal's quantifiers."""
     if goal.op in ("all", "ae"):
         inner, variable = inside(ctx, goal.op, goal.args[0], goal)
 
@@ -96,9 +100,13 @@ def _estimating(ctx: Context, goal: Term) -> Iterator[Plan]:
             every = throughout(ctx, inner, goal.args[0], variable, theorem)
             return every and ctx.release(restated(every, goal))
 
-        for plan in _estimating(inner, apply(goal.args[1], variable)):
+        for plan in _for_each(plans_for, inner, apply(goal.args[1], variable)):
             yield plan.within("for each", 0, finish)
-        return
+    else:
+        yield from plans_for(ctx, goal)
+
+
+def _estimating(ctx: Context, goal: Term) -> Iterator[Plan]:
     yield Plan("by multiples of the facts", 1.7, QUICK_STEPS, partial(by_multipliers, ctx.at(ROUTINE), goal))
     yield _later("estimating", 1.65, partial(chain_plans, ctx, goal, 1.65))
 

@@ -82,7 +82,8 @@ def _is_asked_sum(ctx: Context, atom: Term) -> bool:
 
 
 def _may_recur(ctx: Context, atom: Term) -> bool:
-    return _is_asked_sum(ctx, atom) or (_is_outermost(ctx) and induction.counts(ctx, atom))
+    may_count = induction.counts(ctx, atom) or induction.has_neighbours(atom)
+    return _is_asked_sum(ctx, atom) or (may_count and _is_outermost(ctx))
 
 
 def _has_recurrence(ctx: Context, goal: Term) -> bool:

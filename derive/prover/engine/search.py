@@ -79,7 +79,7 @@ def best_first(ctx: Context, goal: Term, plans: Iterable[Plan], budget: int = BU
     agenda = sorted((plan.cost, next(order), plan) for plan in plans)
     while agenda and session.spent < end:
         plan = heapq.heappop(agenda)[2]
-        if plan.cost and session.examples:
+        if plan.cost > 0 and session.examples:
             session.examples.due = 0
         before, allowance = session.spent, min(plan.allowance, end - session.spent)
         if theorem := limited(ctx, allowance, lambda: ctx.traced(plan.label, goal, plan.run)):  # noqa: B023

@@ -188,6 +188,17 @@ def square_root(term: Term) -> Term | None:
     return normalize(mul(num(root), *(power(from_polynomial(f, its_atoms), int(k) // 2) for f, k in factors)))
 
 
+def is_a_size(term: Term) -> bool:
+    """Whether its form shows that it is not negative."""
+    if term.op in ("sum", "E"):
+        return is_a_size(unbind(term.args[1], term)[1])
+    if term.op in ("add", "mul") and all(map(is_a_size, term.args)):
+        return True
+    if term.op == "num":
+        return bool(term.data >= 0)
+    return term.op in ("abs", "sqrt", "exp") or square_root(normalize(term)) is not None
+
+
 @cache
 def atoms(term: Term) -> tuple[Term, ...]:
     """All that arithmetic and the connectives treat as unknown, with the atoms inside those.

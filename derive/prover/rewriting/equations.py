@@ -14,6 +14,7 @@ from derive.prover.engine.rules import instantiated
 from derive.prover.engine.shapes import BINDERS, operators
 from derive.terms.build import spine
 from derive.terms.sorts import BOOL
+from derive.terms.statement import OUTCOME
 from derive.terms.term import Term
 
 
@@ -34,6 +35,8 @@ class _Equations:
         """A binder may be replaced by its value, and else a name by what defines it without circles."""
         if by_value and left.op == right.op == "E":
             return bool(unknowns(left)) and not unknowns(right)  # all members have the mean of one
+        if by_value and right.op == "app" and right.args[1].sort is OUTCOME:
+            return False  # a random variable is no plainer than the sum that defines it
         if by_value:
             plain = BINDERS.isdisjoint(operators(right)) and right.size < left.size
             return left.op in BINDERS and plain and not any(name in self.depends for name in right.free)

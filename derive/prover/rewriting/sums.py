@@ -107,10 +107,16 @@ def telescope(ctx: Context, term: Term) -> Theorem | None:
     return ctx.use(Named.SUM_TELESCOPE, m=domain.args[0], n=domain.args[1], a=lam(index, g))
 
 
-def _offsets(body: Term, index: Term) -> int:
-    """How far the arguments such as `i + 1` are from the bare index."""
-    arguments = (arg for part in subterms(body) if not is_polynomial(part) for arg in part.args)
-    return sum(abs(_offset(arg)) for arg in arguments if arg.op == "add" and index in arg.args)
+def offsets(body: Term, index: Term) -> list[int]:
+    """What is added to the index in arguments such as `i + 1`."""
+    parts = (part for part in subterms(body) if not is_polynomial(part) and part.op != "range")
+    return [_offset(arg) for part in parts for arg in part.args if arg.op == "add" and index in arg.args]
+
+
+def _distance(body: Term, index: Term) -> tuple[int, int]:
+    """From the bare index. Of `a[i + 1]*b[i]` and `a[i]*b[i - 1]`, the second counts as nearer."""
+    added = offsets(body, index)
+    return sum(map(abs, added)), sum(added)
 
 
 def shift(ctx: Context, term: Term) -> Theorem | None:
@@ -120,7 +126,7 @@ def shift(ctx: Context, term: Term) -> Theorem | None:
         return None
     index, body = _open(ctx, term)
     for step in (1, -1):
-        if _offsets(normalize(apply(fn, add(index, num(step)))), index) < _offsets(body, index):
+        if _distance(normalize(apply(fn, add(index, num(step)))), index) < _distance(body, index):
             return ctx.use(Named.SUM_SHIFT, m=domain.args[0], n=domain.args[1], d=num(step), a=fn)
     return None
 

@@ -12,9 +12,10 @@ from derive.prover.engine.context import Context
 from derive.prover.engine.logic import arithmetic_law, assuming, by_logic, detach, normalized, restated
 from derive.prover.engine.premises import premises_for
 from derive.prover.engine.search import limited
-from derive.prover.engine.shapes import margin, monomials, operators, outer_atoms, replace, symbols
+from derive.prover.engine.shapes import BINDERS, margin, monomials, operators, outer_atoms, replace, symbols
 from derive.prover.rewriting.simplify import simple_form, simplify
-from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, mul, sub
+from derive.prover.rewriting.sums import offsets
+from derive.terms.build import MINUS_ONE, ONE, ZERO, add, conj, eq, implies, le, mul, sub, unbind
 from derive.terms.sorts import REAL
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, free_variables, num, op, substitute, var
@@ -28,6 +29,14 @@ _BASES = tuple(map(num, (10, 7, 6, 5, 4, 3, 2, 1, 0)))
 def counts(ctx: Context, atom: Term) -> bool:
     """Whether an integer variable stands where induction on it may help."""
     return ctx.thorough and bool(_counters(ctx, atom))
+
+
+def has_neighbours(atom: Term) -> bool:
+    """Whether it is a sum of numbers whose terms look at the next or the last index, and so may telescope."""
+    if atom.op != "sum" or atom.args[0].op != "range" or not BINDERS.isdisjoint(operators(atom.args[1])):
+        return False
+    index, body = unbind(atom.args[1])
+    return DIMENSION not in atom.free and any(offsets(normalize(body), index))
 
 
 def by_short_induction(ctx: Context, goal: Term) -> Theorem | None:
