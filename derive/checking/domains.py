@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
 
-from derive.kernel.meaning import defined, holds
+from derive.kernel.meaning import defined, holds, over_parts, own_condition
 from derive.kernel.oracles.polynomials import normalize
 from derive.prover.engine.shapes import is_a_size
 from derive.prover.finiteness import finiteness, speaks_of_finiteness
@@ -17,10 +17,12 @@ from derive.terms.build import (
     bind,
     conj,
     conjuncts,
+    le,
     ne,
     unbind,
 )
-from derive.terms.statement import AMBIENT_LAW, Hypothesis, Statement
+from derive.terms.notions import is_notion
+from derive.terms.statement import AMBIENT_LAW, DIMENSION, Hypothesis, Statement
 from derive.terms.term import Term, apply, op, subterms
 
 
@@ -31,17 +33,35 @@ def given(statement: Statement, conditions: Collection[Term]) -> Statement:
 def domain_of(statement: Statement) -> list[Term]:
     """Where the claim has a value. That its means exist is left to the prover, which reports it."""
     claim = statement.claim
-    left_out = ("integrable", "bounded_above") if speaks_of_finiteness(claim) else ("integrable",)
+    is_about_finiteness = speaks_of_finiteness(claim)
+    left_out = ("integrable", "bounded_above") if is_about_finiteness else ("integrable",)
     known = {claim, *_plain_parts(finiteness(claim), statement)}
-    parts = unsaid(defined(claim), statement)
+    parts = unsaid(defined(claim) if is_about_finiteness else _with_values(claim), statement)
     return [p for p in parts if p not in known and not any(term.op in left_out for term in subterms(p))]
+
+
+@cache
+def _with_values(term: Term) -> Term:
+    """As `defined`, but it says of a series, a limit or a maximum just that it exists."""
+    if term.op == "series" and not _has_unknown_terms(term):
+        return over_parts(term, _with_values)  # whether a formula converges is no matter of choice
+    if term.op in ("series", "limit") or (term.op in ("max", "min") and term.args[0].op != "range"):
+        return op("defined", term)
+    if term.op == "within":
+        return defined(term)
+    return conj(over_parts(term, _with_values), own_condition(term))
+
+
+def _has_unknown_terms(series: Term) -> bool:
+    index, body = unbind(series.args[1], series)
+    return any(index in part.free and (part.op in ("app", "E") or is_notion(part)) for part in subterms(body))
 
 
 def unsaid(formula: Term, statement: Statement) -> list[Term]:
     said = {part for each in statement.hypotheses for part in conjuncts(holds(each.formula))}
     names = {AMBIENT_LAW, *(variable.term for variable in statement.variables)}
     parts = dict.fromkeys(_plain_parts(formula, statement))
-    return [part for part in parts if part not in said and part.free and part.free <= names]
+    return [part for part in parts if part not in said and part.free - {DIMENSION} and part.free <= names]
 
 
 def _plain_parts(formula: Term, statement: Statement) -> Iterator[Term]:
@@ -58,8 +78,11 @@ def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
         case "all" | "ae", (domain, fn):
             member, body = unbind(fn, domain, *whole)
             own = set(conjuncts(apply(domain, member))) if formula.op == "all" else set()
+            own |= (
+                {le(ZERO, member)} if domain.op in ("range", "from") and is_a_size(domain.args[0]) else set()
+            )
             pieces = _split(body, whole.union(part.args[0] for part in own if part.op == "integer"))
-            plain = (_unguarded(piece, member) for piece in pieces if piece not in own)
+            plain = (_unguarded(piece, member) for piece in pieces if own.isdisjoint(_options(piece)))
             return tuple(bind(formula.op, domain, member, p) if member in p.free else p for p in plain)
         case "implies", (guard, body):
             pieces = () if normalize(guard) is FALSE else _split(body, whole)
@@ -75,6 +98,10 @@ def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
         or (formula.op == "le" and formula.args[0] is ZERO and is_a_size(formula.args[1]))
     )
     return () if is_evident else (formula,)
+
+
+def _options(formula: Term) -> tuple[Term, ...]:
+    return formula.args if formula.op == "or" else (formula,)
 
 
 def _unguarded(formula: Term, member: Term) -> Term:

@@ -18,13 +18,14 @@ from derive.prover.engine.logic import by_cases, by_logic, restated
 from derive.prover.engine.marks import FORWARD
 from derive.prover.engine.premises import narrowed
 from derive.prover.engine.search import Plan, limited
-from derive.prover.engine.shapes import is_plain, is_structured, symbols
+from derive.prover.engine.shapes import is_plain, is_structured, notions, outer_atoms, symbols, takes_vectors
 from derive.prover.methods.chains import by_multipliers, chain_plans
 from derive.prover.methods.lemma_search import LemmaSearch, is_tail
 from derive.prover.methods.notions import knowing_unfolded, unfoldable, unfoldable_in_facts, unfolding
 from derive.prover.methods.quantities import with_names
 from derive.prover.methods.reductions import stated_bounds, through_bound
 from derive.prover.methods.squaring import squared_goal
+from derive.prover.rewriting.definitions import with_definitions
 from derive.terms.build import FALSE, le, negate
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, subterms
@@ -72,7 +73,12 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
         yield Plan("through a stated bound", 1.3, ROUTINE_STEPS, run)
     lemmas = LemmaSearch(replace(ctx, depth=CAREFUL), goal)
     if is_tail(goal) and not ctx.citations:
+        yield _later("putting in definitions", 1.45, partial(_tails_as_defined, ctx, goal))
         yield _later("tail bounds", 1.5, partial(lemmas.tail_plans, 1.5))
+    if _has_its_own_lemma(normalize(goal)) and not ctx.citations:
+        yield _later(
+            "a lemma", -0.5, lambda: (replace(first, cost=-0.5) for first in islice(lemmas.plans(), 1))
+        )
     # A result that the author cites deserves a long try before any that the search would choose.
     is_led = any(isinstance(citation.source, Lemma) for citation in ctx.citations)
     yield replace(plan("with care", 2, CAREFUL_STEPS if is_led else QUICK_STEPS, CAREFUL), leads=lemmas.plans)
@@ -87,11 +93,23 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
     yield plan("one level deeper", 16, CAREFUL_STEPS, CAREFUL + 1)
 
 
+def _has_its_own_lemma(goal: Term) -> bool:
+    """A function at a weighted mean of vectors, or the integral of a gradient: routine fails there."""
+    atoms = outer_atoms(goal)
+    at_points = (atom.args[1] for atom in atoms if atom.op == "app" and takes_vectors(atom.args[0]))
+    sums = (part for point in at_points for part in subterms(point) if part.op == "sum")
+    integrals = [atom for atom in atoms if atom.op == "integral"]
+    is_weighted = any(each.args[1].op == "lam" and each.args[1].args[0].op == "mul" for each in sums)
+    return is_weighted or (goal.op == "eq" and len(integrals) == 1 and bool(notions(integrals[0])))
+
+
 def _needs_lemmas(term: Term) -> bool:
     return is_structured(term) and term.op not in ("all", "any")
 
 
-def _for_each(plans_for: Callable[[Context, Term], Iterable[Plan]], ctx: Context, goal: Term) -> Iterator[Plan]:
+def _for_each(
+    plans_for: Callable[[Context, Term], Iterable[Plan]], ctx: Context, goal: Term
+) -> Iterator[Plan]:
     """The plans for what stands under the goal's quantifiers."""
     if goal.op in ("all", "ae"):
         inner, variable = inside(ctx, goal.op, goal.args[0], goal)
@@ -118,6 +136,13 @@ def _unfolded(
     finish = partial(kernel.transport, kernel.symmetry(equation))
     for plan in plans(knowing_unfolded(ctx, names), equation.conclusion.args[1], before | names):
         yield plan.within("unfolded", cost, finish)
+
+
+def _tails_as_defined(ctx: Context, goal: Term) -> Iterator[Plan]:
+    if equation := with_definitions(ctx, goal):
+        finish = partial(kernel.transport, kernel.symmetry(equation))
+        for plan in LemmaSearch(replace(ctx, depth=CAREFUL), equation.conclusion.args[1]).tail_plans(1.45):
+            yield plan.within("as defined", 0, finish)
 
 
 def _squared(ctx: Context, goal: Term) -> Iterator[Plan]:

@@ -147,7 +147,7 @@ _METHODS = (
     Method("under binders", _through_binders, _has_binders, 300, "monotonicity"),
     Method("simplified, under binders", _after_simplifying, _has_binders, 310, "monotonicity"),
     Method("one set", subsets.inside_one_set, subsets.has_subsets, 315, "counting"),
-    Method("conditioning", _by_conditioning, _has_binders, 320, "conditioning"),
+    Method("conditioning", _by_conditioning, _has_binders, 295, "conditioning"),
     Method(
         "under a condition",
         conditionals.under_condition,

@@ -27,6 +27,7 @@ from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Statement, V
 from derive.terms.term import Term, apply, lam, num, op, subterms, var
 
 _MODEL_STEPS = 12_000
+_OVER_A_SET = ("sup", "inf", "max", "min", "all", "lib.argmin", "lib.argmax")
 _OUTCOME = var("outcome!condition", OUTCOME)
 
 
@@ -43,7 +44,7 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
         if variable.kind in ("real", "int", "nat")
         and "!" not in variable.term.data
         and variable.term.data not in declared
-        and all(domain.sort.args[0] is REAL for domain in variable.domains)
+        and not any(domain.sort.args[0].is_function for domain in variable.domains)
     ]
     # An author who writes `abs(x)` does not take `x` for positive.
     sized = {spine(term.args[0])[0] for term in subterms(claim) if term.op == "abs"}
@@ -55,6 +56,7 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     impossible = {lt(variable.term, ONE) for variable in plain if variable.kind != "real"}
     bounds = [each for each in unsaid(_wherever(claim, _usual_bounds), statement) if each not in impossible]
     found += [each for each in bounds if not undeclared.isdisjoint(each.free) and not _restates(each, claim)]
+    found += _memberships(statement)
     found += _independence([each for each in numbers if each.random and each.term in claim.free], claim)
     found = [sign for sign in dict.fromkeys(found) if sign is not claim]
     if has_a_model(given(statement, found)) or not has_a_model(statement):
@@ -76,6 +78,8 @@ def _wherever(claim: Term, demand: Callable[[Term], Iterable[Term]]) -> Term:
 
     @cache
     def throughout(term: Term) -> Term:
+        if term.op == "within":  # its guard is a matter of the domain
+            return throughout(term.args[1])
         return conj(over_parts(term, throughout), *demand(term))
 
     return throughout(claim)
@@ -93,6 +97,8 @@ def _usual_bounds(term: Term) -> Iterator[Term]:
             yield from [lt(value, ONE)] if spine(value)[0].op == "var" else []
         case "range", (low, high) if DIMENSION not in high.free:
             yield le(total(low), total(high))
+        case "ite", (test, inside, _) if inside.op == "integral":
+            yield total(test)
         case "series", (_, fn) if not any(part.op == "factorial" for part in subterms(fn)):
             index, body = unbind(fn, term)
             powers = (part.args for part in subterms(body) if part.op == "pow" and not part.loose)
@@ -111,22 +117,53 @@ def _signs(variable: Variable, statement: Statement) -> list[Term]:
 
     values = list(filter(is_a_value, subterms(statement.claim)))
     if len(variable.domains) + variable.random <= 1 and (not values or any(each.loose for each in values)):
-        return [_positive(variable)]
+        totals = (part for part in subterms(statement.claim) if part.op in ("integral", "series"))
+        is_weight = variable.domains and any(variable.term in each.free for each in totals)
+        return [_with_sign(variable, le if is_weight else lt)]
     signs = _wherever(statement.claim, lambda term: [lt(ZERO, total(term))] if is_a_value(term) else [])
     return unsaid(signs, statement)
 
 
-def _positive(variable: Variable) -> Term:
-    indices = [var(f"i!condition{place}") for place in range(len(variable.domains))]
+def _with_sign(variable: Variable, below: Callable[[Term, Term], Term]) -> Term:
+    indices = [var(f"i!condition{at}", domain.sort.args[0]) for at, domain in enumerate(variable.domains)]
     member = apply(variable.term, *indices)
     formula = (
-        bind("ae", AMBIENT_LAW, _OUTCOME, lt(ZERO, apply(member, _OUTCOME)))
+        bind("ae", AMBIENT_LAW, _OUTCOME, below(ZERO, apply(member, _OUTCOME)))
         if variable.random
-        else lt(ZERO, member)
+        else below(ZERO, member)
     )
     for index, domain in reversed(list(zip(indices, variable.domains, strict=True))):
         formula = bind("all", domain, index, formula)
     return formula
+
+
+def _memberships(statement: Statement) -> list[Term]:
+    """That `u` lies in `S`, where the claim writes `f(u)`, and `f` is bounded or compared over `S`."""
+    sets: dict[tuple[Term, int], dict[Term, None]] = {}
+    for formula in (statement.claim, *(each.formula for each in statement.hypotheses if not each.implicit)):
+        for domain, fn in (part.args[:2] for part in subterms(formula) if part.op in _OVER_A_SET):
+            if domain.free - {DIMENSION} and not domain.loose and domain.op != "lam":
+                member = var("member!condition", domain.sort.args[0])
+                for value in subterms(apply(fn, member)):
+                    if value.op == "app" and value.args[1] is member:
+                        sets.setdefault(_place(value), {})[domain] = None
+
+    def demand(term: Term) -> Iterator[Term]:
+        for domain in sets.get(_place(term), ()) if term.op == "app" else ():
+            point = total(term.args[1])
+            if domain.op not in ("range", "from") or (
+                point in statement.claim.free and point not in domain.free
+            ):
+                yield apply(total(domain), point)
+
+    found = unsaid(_wherever(statement.claim, demand), statement) if sets else []
+    return [each for each in found if each.op != "all" or each.args[0].op != "lam"]  # not of a whole space
+
+
+def _place(value: Term) -> tuple[Term, int]:
+    """The function, and which of its arguments was given last."""
+    function, arguments = spine(value)
+    return function, len(arguments)
 
 
 def _independence(variables: list[Variable], claim: Term) -> list[Term]:

@@ -17,7 +17,16 @@ from derive.prover.analysis.sequences import induction
 from derive.prover.analysis.sequences.recurrences import by_recurrence, recurrences
 from derive.prover.analysis.sequences.summation import by_closed_forms, by_integral_bounds, is_elementary_sum
 from derive.prover.engine.context import CAREFUL, QUICK, Context, Method, Procedures, Tactic
-from derive.prover.engine.shapes import RELATIONS, is_comparison, is_plain, operators, outer_atoms
+from derive.prover.engine.shapes import (
+    BINDERS,
+    RELATIONS,
+    is_comparison,
+    is_plain,
+    margin,
+    monomials,
+    operators,
+    outer_atoms,
+)
 from derive.prover.rewriting.simplify import on_simple_form, simple_form
 from derive.terms.sorts import REAL
 from derive.terms.term import Term, op
@@ -106,7 +115,28 @@ def _has_limits(ctx: Context, goal: Term) -> bool:
     return is_free and is_comparison(goal) and any(atom.op == "limit" for atom in outer_atoms(goal))
 
 
+def _has_unknown_integrals(ctx: Context, goal: Term) -> bool:
+    """Simplifying would evaluate one of them, or take its norms apart, and they would no longer be alike."""
+    parts = monomials(margin(goal)) if is_comparison(goal) else ()
+    integrals = {atom for _, factors in parts for atom, _ in factors if atom.op == "integral"}
+    return ctx.depth > QUICK and len(integrals) > 1 and any("sum" in operators(atom) for atom in integrals)
+
+
+def _has_one_elementary_sum(ctx: Context, goal: Term) -> bool:
+    binders = [atom for atom in outer_atoms(goal) if atom.op in BINDERS]
+    is_alone = len(binders) == 1 and is_elementary_sum(binders[0]) and goal.op == "eq"
+    return ctx.depth > QUICK and is_alone and not is_running(ctx, "closed form")
+
+
 _METHODS = (
+    Method(
+        "closed form",
+        partial(on_simple_form, tactic=by_closed_forms),
+        _has_one_elementary_sum,
+        285,
+        "calculus",
+    ),
+    Method("integrands", majorants.compare_integrals, _has_unknown_integrals, 195, "calculus"),
     _property("eventually", "eventually", limit_values.eventually),
     _property("limit", "converges", _by_value("limit", limit_values.limit_value)),
     _property("comparison test", "converges", majorants.converges),

@@ -250,6 +250,8 @@ def _inclusion(statement: Statement) -> Reading:
 
 
 def _exchange(statement: Statement) -> Reading:
+    if (whole := _claim(statement).args[:1]) and whole[0].op == "cond":
+        return _conditional_exchange(statement)
     claim, shape = total(statement.claim), "its claim must be like `E[Y*sum(X(i) ...)] = sum(E[Y*X(i)] ...)`"
     require(claim.op == "eq" and claim.args[0].op in ("E", "sum") and claim.args[1].op == "sum", shape)
     domain, fn = claim.args[0].args
@@ -259,6 +261,20 @@ def _exchange(statement: Statement) -> Reading:
     table = lam(x, summand)
     require(variables(domain, indices, factor) and len(table.free) == 1, shape)
     return Reading(claim.args[0].op, (domain, indices, factor, table))
+
+
+def _conditional_exchange(statement: Statement) -> Reading:
+    shape = "its claim must be like `E[sum(X(i) ...) | Y] = sum(R(i) ...)`"
+    claim = _claim(statement)
+    require(claim.op == "eq" and claim.args[1].op == "sum", shape)
+    law, fn, condition, _ = claim.args[0].args
+    body = unbind(fn, claim)[1]
+    require(body.op == "sum", shape)
+    terms, values = (
+        [name for name in side.args[1].free if name.sort.is_function] for side in (body, claim.args[1])
+    )
+    require(len(terms) == len(values) == 1 and variables(law, body.args[0], condition), shape)
+    return Reading("cond", (law, body.args[0], *terms, *values, condition))
 
 
 def _distribution(statement: Statement) -> Reading:

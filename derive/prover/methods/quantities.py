@@ -1,6 +1,6 @@
 """Proves a comparison with a name for each norm, inner product, mean and value at a point.
 
-Many lines only add up, rearrange or telescope such quantities. Written out, they would cost ten times as much.
+Many lines only add up, rearrange or telescope such quantities. Written out, they cost ten times as much.
 """
 
 from __future__ import annotations
@@ -34,7 +34,9 @@ def _is_quantity(term: Term) -> bool:
         return _is_quantity(term.args[0]) and term.args[0].op == "sum"
     if term.op == "app":
         return any(arg.sort is not REAL for arg in spine(term)[1])
-    return term.op in ("E", "cond") or is_notion(term) or (term.op == "sum" and DIMENSION in term.args[0].free)
+    return (
+        term.op in ("E", "cond") or is_notion(term) or (term.op == "sum" and DIMENSION in term.args[0].free)
+    )
 
 
 def _indices(quantity: Term) -> list[Term]:
@@ -101,7 +103,7 @@ def _is_on_numbers(formula: Term) -> bool:
 def with_names(ctx: Context, goal: Term, cost: float) -> Iterator[Plan]:
     """None where some quantity stands alone, since only what it is made of can then tell anything of it."""
     normal = normalize(goal)
-    if not is_comparison(normal):
+    if not is_comparison(normal) or "integral" in operators(normal):
         return
     names = _Names(ctx, normal)
     named = op(normal.op, ZERO, names.put_in(margin(normal)))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
+from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.engine.almost_sure import almost_surely, at_outcome
@@ -11,7 +12,7 @@ from derive.prover.engine.context import Context, Tactic
 from derive.prover.engine.instances import with_known_properties
 from derive.prover.engine.lemma_names import Named
 from derive.prover.engine.logic import assume, detach, normalized, rewrite
-from derive.prover.engine.marks import CONGRUENCE, FACTOR, LINEAR, REWRITE, is_property
+from derive.prover.engine.marks import CONGRUENCE, EXCHANGE, FACTOR, LINEAR, REWRITE, is_property
 from derive.prover.engine.matching import EMPTY, Binding, matches, resolve, unknowns
 from derive.prover.engine.rules import claim_of, instantiated, rules_of
 from derive.prover.engine.shapes import (
@@ -43,10 +44,12 @@ def as_function_of(value: Term, condition: Term, outcome: Term) -> Term | None:
         if entry.op == "ite" and entry.args[0].op == "eq":  # several, listed
             for position in map(num, range(1, _MAX_LISTED + 1)):
                 body = replace(body, normalize(apply(condition, position)), apply(known, position))
-        elif (member := entry.args[1] if entry.op == "ite" else entry).op == "app" and member.args[
-            0
-        ].op == "app":
-            body = _with_coordinates(body, member.args[0].args[0], outcome, known)
+        elif (member := entry.args[1] if entry.op == "ite" else entry).op == "app":
+            whole = member.args[0]
+            if not whole.loose:  # a random vector
+                body = replace(body, whole, known)
+            elif whole.op == "app":
+                body = _with_coordinates(body, whole.args[0], outcome, known)
     return None if outcome in body.free else lam(known, body)
 
 
@@ -100,8 +103,26 @@ def _steps(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Tactic)
         rest = lam(point, normalize(sub(body, mul(scale, first))))
         yield ctx.use_marked(LINEAR, "cond", (law, lam(point, first), rest, scale, ONE, condition))
         return
+    yield _term_by_term(ctx, law, fn, condition, simplify)
     yield _with_determined_factor(ctx, "cond", law, fn, condition)
     yield _with_known_factor(ctx, Named.TAKING_OUT_KNOWN, law, fn, condition)
+
+
+def _term_by_term(ctx: Context, law: Term, fn: Term, condition: Term, simplify: Tactic) -> Theorem | None:
+    """The conditional mean of a sum, as the sum of the standard forms of those of its terms."""
+    point, body = unbind(fn, law, condition, *ctx.knowledge.variables)
+    if (body := normalize(body)).op != "sum" or point in body.args[0].free:
+        return None
+    indices = body.args[0]
+    for_index, index = ctx.fix(indices, fn, condition, point)
+    term = normalize(lam(point, apply(body.args[1], index)))
+    inner, outcome = for_index.at_outcome(law, fn, condition)
+    mean = normalize(op("cond", law, term, condition, apply(condition, outcome)))
+    equation = simplify(inner, mean) or kernel.reflexivity(mean)
+    equal = almost_surely(for_index, law, outcome, inner.release(equation))
+    every = equal and for_index.generalize(index, indices, equal)
+    values = lam(index, term), lam(index, lam(outcome, equation.conclusion.args[1]))
+    return every and ctx.use_marked(EXCHANGE, "cond", (law, indices, *values, condition), every)
 
 
 def _with_known_factor(

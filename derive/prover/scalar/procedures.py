@@ -7,7 +7,7 @@ from derive.kernel.theorem import Theorem
 from derive.prover.engine.context import QUICK, ROUTINE, Context, Method, Procedures
 from derive.prover.engine.logic import detach, normalized
 from derive.prover.engine.marks import is_opaque
-from derive.prover.engine.shapes import BINDERS, all_atoms, is_comparison, is_compound
+from derive.prover.engine.shapes import BINDERS, all_atoms, is_comparison, is_compound, operators
 from derive.prover.methods.quantifier_free import scalar_problem
 from derive.prover.rewriting.simplify import on_simple_form
 from derive.prover.scalar.elementary import by_lemmas, elementary_facts
@@ -44,6 +44,8 @@ def _is_among_others(ctx: Context, goal: Term) -> bool:
     if ctx.depth != ROUTINE or sum(is_comparison(each) for _, each, _ in ctx.session.active) > 1:
         return False
     atoms = all_atoms((goal,)) if is_comparison(goal) else ()
+    if "E" in operators(goal) - ctx.operators and "ite" in operators(goal) and not ctx.citations:
+        return False  # nothing bounds this probability yet
     is_mixed = bool(ctx.knowledge.rules or ctx.citations) or any(atom.op in BINDERS for atom in atoms)
     return is_mixed and any(is_function(atom) and atom.op != "sqrt" and atom.free for atom in atoms)
 

@@ -21,6 +21,7 @@ from derive.prover.engine.shapes import (
     is_plain,
     margin,
     operators,
+    symbols,
 )
 from derive.prover.methods.notions import unfoldable
 from derive.prover.rewriting.simplify import simplify
@@ -137,6 +138,8 @@ def has_points(ctx: Context, goal: Term) -> bool:
     if ctx.depth == QUICK or not (is_comparison(goal) or (goal.op == "app" and points_in(goal))):
         return False
     atoms = all_atoms([goal])
+    if any(atom.op == "integral" and symbols(atom) for atom in atoms):
+        return False  # its integrand comes first
     if goal.op in ("le", "lt") and "sum" not in operators(goal):
         if any(
             atom.op == "app" and atom.args[0].sort is VECTOR and atom.args[1] in ctx.knowledge.fixed[-1:]
@@ -152,4 +155,4 @@ def has_points(ctx: Context, goal: Term) -> bool:
         return False
     if any(ctx.library.marked(POINTS, head) for head in ctx.properties):
         return True
-    return "E" not in operators(goal) and any(is_norm(atom) for atom in atoms)
+    return operators(goal).isdisjoint({"E", "cond"}) and any(is_norm(atom) for atom in atoms)
