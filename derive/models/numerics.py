@@ -25,6 +25,7 @@ from derive.models.finding.hints import Hints
 from derive.models.finding.local_search import attempt, fresh_candidates
 from derive.models.finding.margins import is_comparison, weakest
 from derive.models.finding.screening import screen
+from derive.models.reducing.heavy_tails import says_a_mean_is_finite
 from derive.report import Counterexample, Curves, Sampling
 from derive.terms.build import conjuncts
 from derive.terms.sorts import REAL
@@ -78,6 +79,8 @@ def _casts_doubt(statement: Statement, candidate: Candidate, seems_false: bool) 
 
 def sample(statement: Statement) -> Sampling | Counterexample | None:
     """None if no point could be sampled, or if the claim seems to fail but that cannot be confirmed."""
+    if says_a_mean_is_finite(statement):  # every point would pass
+        return None
     hints, points = Hints(statement), 0
     margins: list[arb] = []
     seen: set[str] = set()

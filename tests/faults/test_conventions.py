@@ -29,6 +29,7 @@ TRUE = [
 FALSE = [
     ("defined(log(x))", [], []),
     ("not defined(log(x))", [], []),
+    ("defined(Var[X])", ["integrable(X)"], ["X: random"]),
     ("integral(1 for t in 0..x) = 0", ["x < 0"], []),
     ("integral(t^2 for t in 0..x) >= 0", [], []),
     ("integral(1/t for t in 1..x) = log(abs(x))", ["x < 0"], []),

@@ -12,10 +12,11 @@ from derive.checking.workers.process import Clock
 from derive.language.reify import show
 from derive.models.finder import Effort, find_counterexample, is_refutable
 from derive.models.numerics import curves, sample
+from derive.models.reducing.heavy_tails import says_a_mean_is_finite, with_heavy_tails
 from derive.report import Counterexample, LineReport
 from derive.source import NOWHERE
 from derive.terms.statement import Statement
-from derive.terms.term import Term
+from derive.terms.term import Term, subterms
 
 
 def refute_quickly(clock: Clock, engines: Engines, statement: Statement) -> Counterexample | None:
@@ -32,9 +33,21 @@ def refute(
     one_off: bool = False,
 ) -> Counterexample | None:
     def search() -> Counterexample | None:
-        return find_counterexample(statement, engines.holds, effort, one_off)
+        found = find_counterexample(statement, engines.holds, effort, one_off)
+        if not found and effort == "full" and says_a_mean_is_finite(statement):
+            return _by_a_heavy_tail(engines, statement)
+        return found
 
     return clock.stage("the search for a counterexample", search, share)
+
+
+def _by_a_heavy_tail(engines: Engines, statement: Statement) -> Counterexample | None:
+    parts = (part for lemma in engines.library for part in subterms(lemma.statement.claim))
+    has_law = next((part.data for part in parts if part.op == "lib.has_law"), None)
+    for values, instance in with_heavy_tails(statement, has_law) if has_law else ():
+        if found := find_counterexample(instance, engines.holds, "quick"):
+            return replace(found, values=values | found.values)
+    return None
 
 
 def examine(
