@@ -15,9 +15,10 @@ from derive.language.latex.hypotheses import as_step
 from derive.language.latex.links import Link, failed, links_of, read_statement
 from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import conjoined
-from derive.language.latex.presupposed import differentiability, with_gradients, with_minimisers
+from derive.language.latex.presupposed import taken_for_granted, with_gradients, with_minimisers
 from derive.language.latex.reading import Reading, Version, reading_of
 from derive.language.latex.sorts.chance import infer_chances
+from derive.language.latex.sorts.coordinates import with_coordinates
 from derive.language.latex.sorts.outcomes import with_plain_means
 from derive.language.latex.sorts.shapes import infer_shapes
 from derive.language.latex.sorts.survey import note_stated
@@ -163,8 +164,9 @@ class Context:
             part if isinstance(part, Link) else Link(part.span, "claim", part) for part in (*givens, claim)
         ]
         scope = Scope(self.declared, self.names, notions=self.notions)
-        *assumed, claimed = with_gradients(with_plain_means(links, scope), scope, always=False)
-        existing = dict.fromkeys(differentiability(claimed.formula) if claimed.formula else ())
+        links = with_coordinates(with_plain_means(links, scope), scope)
+        *assumed, claimed = with_gradients(links, scope, always=False)
+        existing = dict.fromkeys(taken_for_granted(claimed.formula, scope) if claimed.formula else ())
         assumed = [with_minimisers(link, False) for link in assumed]
         assumed += [Link(claimed.span, "claim", formula) for formula in existing]
         return reading_of(assumed, with_minimisers(claimed, True), scope)

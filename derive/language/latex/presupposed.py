@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from derive.language.formulas import Binary, Call, Clause, Comparison, Formula, Index, Moment, Name, Node
+from derive.language.latex.grammar.reader import call
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
 from derive.language.latex.links import Link
@@ -63,7 +64,23 @@ def with_gradients(links: Sequence[Link], scope: Scope, always: bool) -> list[Li
     return [replace(link, formula=rewritten(link.formula, visit)) for link in links]
 
 
-def differentiability(node: Node, clauses: tuple[Clause, ...] = ()) -> Iterator[Formula]:
+def taken_for_granted(claim: Formula, scope: Scope) -> Iterator[Formula]:
+    yield from _differentiability(claim)
+    yield from _duality(claim, scope)
+
+
+def _duality(claim: Formula, scope: Scope) -> Iterator[Formula]:
+    """Hölder's inequality, which is what makes `\\|g\\|_*` the dual norm."""
+    calls = [node for node in descendants(claim) if isinstance(node, Call)]
+    duals = {c.function for c in calls if (entry := scope.entry(c)) and entry.symbol.look.stem == "norm_dual"}
+    if len(duals) == 1 and any(c.function == Name("norm") and len(c.arguments) == 1 for c in calls):
+        pair = Name("covector"), Name("anyvector")
+        bound = Binary("*", call("abs", Call(duals.pop(), pair[:1])), call("norm", pair[1]))
+        clauses = tuple(Clause(member.name, Name("vector")) for member in pair)
+        yield call("all", Comparison((call("abs", call("dot", *pair)), bound), ("<=",)), clauses=clauses)
+
+
+def _differentiability(node: Node, clauses: tuple[Clause, ...] = ()) -> Iterator[Formula]:
     """Who writes a gradient says that it exists."""
     if isinstance(node, Call | Moment):
         clauses += node.clauses
@@ -71,7 +88,7 @@ def differentiability(node: Node, clauses: tuple[Clause, ...] = ()) -> Iterator[
         exists = Call(Name("differentiable"), node.arguments)
         yield Call(Name("all"), (exists,), clauses) if clauses else exists
     for child in children(node):
-        yield from differentiability(child, clauses)
+        yield from _differentiability(child, clauses)
 
 
 def with_minimisers(link: Link, is_claimed: bool) -> Link:

@@ -145,7 +145,10 @@ def _read_word(reader: Reader) -> Formula | None:
     if token.text in _NUMBER_SETS and (token.font == "blackboard" or (bold_set and token.text == "R")):
         return _read_number_set(reader)
     if token.text == "1" and scope.names:  # the vector of ones
-        return unknown(reader, [reader.take()], "vector")
+        mark = reader.mark()
+        if reader.take() and reader.at("_"):
+            reader.script()
+        return unknown(reader, reader.taken(mark), "vector")
     if token.font != "roman":
         return None
     if token.text == "e":
@@ -195,19 +198,26 @@ def _takes_arguments(reader: Reader) -> bool:
 def _read_complement(reader: Reader) -> Formula | None:
     """A bar over an event."""
     tokens, after = argument_at(reader.tokens, reader.position + 1)
-    if not tokens or not (find(tokens, {r"\cup", r"\cap"}) or _is_event(reader, tokens[0])):
+    if not tokens:
+        return None
+    is_indexed = bool(find(tokens, {"_"})) or reader.peek(after - reader.position).symbol == "_"
+    stands_alone = reader.scope.surveying and reader.events and not find(reader.tokens, RELATIONS)
+    is_one = _is_event(reader, tokens[0], (is_indexed,)) or (
+        stands_alone and tokens[0].text in _EVENT_LETTERS
+    )
+    if not (is_one or find(tokens, {r"\cup", r"\cap"})):
         return None
     reader.position = after
     subscript = [Token("_"), Token("{"), *reader.script(), Token("}")] if reader.at("_") else []
     return Unary("not", reader.value([*tokens, *subscript]))
 
 
-def _is_event(reader: Reader, token: Token) -> bool:
+def _is_event(reader: Reader, token: Token, indices: tuple[int, ...] = (0, 1)) -> bool:
     scope = reader.scope
     if token.text in scope.declared or scope.names is None or token.kind not in ("letter", "word"):
         return scope.word(Name(token.text)) == "event"
     look = Look(token.text, token.font)
-    return any(scope.names.sorts.shape(Symbol(look, below)) == "truth" for below in (0, 1))
+    return any(scope.names.sorts.shape(Symbol(look, below)) == "truth" for below in indices)
 
 
 def _read_applied_name(reader: Reader) -> Formula:
@@ -369,6 +379,8 @@ def _transposed(reader: Reader, formula: Formula, above: Tokens) -> Factor | Non
 
 def _raised(reader: Reader, formula: Formula, above: Tokens) -> Formula:
     scope = reader.scope
+    if spelled(above) == r"\infty":
+        raise InputError("cannot read an infinite power", span_of(above))
     if isinstance(formula, Name | Index) and len(above) == 3 and enclosed(above) == "()":
         raise ambiguous("a power", "an index", span_of(above), "drop the brackets, or declare a family")
     if spelled(above) in ("c", "C", r"\complement"):

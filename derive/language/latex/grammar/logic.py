@@ -29,6 +29,7 @@ from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.independence import of_family, of_variables
 from derive.language.latex.operators.ranges import Variable, clauses_for, conjoined, conjuncts
 from derive.language.latex.operators.unstated import with_ranges
+from derive.language.latex.sorts.symbols import TIMES
 from derive.language.latex.tokens import (
     CONNECTIVES,
     ORDERS,
@@ -113,6 +114,16 @@ class Logic(Relations):
         if comma := self._range_after_comma(head):
             return self._quantified_after(
                 tokens[:comma], [Token(r"\forall", tokens[comma].span), *tokens[comma + 1 :]]
+            )
+        if self.scope.names and _lists_values(tokens):
+            return self.relation(
+                [
+                    tokens[0],
+                    replace(tokens[1], text=r"\in"),
+                    Token(r"\{", tokens[1].span),
+                    *tokens[2:],
+                    Token(r"\}", tokens[-1].span),
+                ]
             )
         if commas := find(head, {",", ";"}):
             if not (cuts := find(head, {r"\implies", r"\iff"})):
@@ -382,9 +393,23 @@ def _is_extremum(tokens: Tokens, cuts: list[int]) -> bool:
     )
 
 
+def _lists_values(tokens: Tokens) -> bool:
+    """`t = 1, \\dots, T` and `i = 1, 2`."""
+    parts = split(tokens[2:], {","})
+    is_a_list = len(parts) > 1 and all(parts) and find(tokens, _STRUCTURE - {","}) == [1]
+    counts = all(len(part) == 1 and part[0].kind == "digit" for part in parts) or r"\dots" in map(
+        spelled, parts
+    )
+    return is_a_list and counts and tokens[1].symbol == "=" and tokens[0].text in TIMES | {"s", "r"}
+
+
 def _states_values(tokens: Tokens) -> bool:
     """`\\text{for } \\eta = 1/L` is a condition, not a range."""
-    if any(token.symbol == r"\dots" for token in tokens) or not (cuts := find(tokens, RELATIONS)):
+    if (
+        _lists_values(tokens)
+        or any(token.symbol == r"\dots" for token in tokens)
+        or not (cuts := find(tokens, RELATIONS))
+    ):
         return False
     return tokens[cuts[0]].symbol == "=" or (
         len(cuts) == 1 and len(tokens[: cuts[0]]) > 1 and not find(tokens, {","})

@@ -58,7 +58,11 @@ def _read_inside(reader: Reader, opener: Token) -> Formula:
         tokens = reader.bracketed()
         return unknown(reader, tokens) if spelled(tokens) == r"\cdot" else reader.value(tokens)
     outer, reader.open_bar = reader.open_bar, reader.take().symbol
+    mark = reader.mark()
     inner = unknown(reader, [reader.take()]) if reader.at(r"\cdot") else reader.expression()
+    while reader.scope.names and reader.accept(r"\cap", r"\cup", r"\setminus"):
+        reader.expression()
+        inner = unknown(reader, reader.taken(mark), "set")
     if not reader.accept(opener.symbol):
         raise reader.unexpected(f"the closing `{opener.text}`")
     reader.open_bar = outer
@@ -82,6 +86,10 @@ def _norm(reader: Reader, inner: Formula, below: Tokens, tokens: Tokens) -> Form
     if label in ("TV", "tv") and scope.surveying:
         reader.evidence += [call("laws", inner.left, inner.right)] if isinstance(inner, Binary) else []
         return unknown(reader, tokens, "number")
+    metric = _metric(reader, below, label)
+    if metric and shape == "vector" and not scope.surveying:
+        reader.assume(f"the norm is that of the quadratic form of `{spelled(below)}`", span_of(below))
+        return call("sqrt", call("dot", inner, Binary("*", metric, inner)))
     if scope.surveying:
         return call("matrix norm" if label in ("F", "op") else "norm", inner)
     if label in ("TV", "tv") and (distance := laws.read_total_variation(reader, inner)):
@@ -116,6 +124,24 @@ def _norm(reader: Reader, inner: Formula, below: Tokens, tokens: Tokens) -> Form
     )
     arguments = [inner, *varying_letters(reader, below)]
     return call("abs", operation(reader, name, arguments, "number", span_of(tokens)))
+
+
+def _metric(reader: Reader, below: Tokens, label: str) -> Formula | None:
+    """The matrix of `\\|x\\|_A`. A capital there may name a space, so only an inverse shows a matrix."""
+    scope = reader.scope
+    if (
+        scope.names is None
+        or not below
+        or label in ("F", "HS")
+        or not (below[0].text[0].isupper() or below[0].symbol)
+    ):
+        return None
+    if scope.surveying and "^-1" not in label.replace("{", ""):
+        return None
+    matrix = reader.attempt(lambda: reader.value(below))
+    if matrix and scope.surveying:
+        reader.evidence.append(call("matrix norm", matrix))
+    return matrix if matrix and scope.shape(matrix) == "matrix" else None
 
 
 def _note_functions(reader: Reader, vector: Formula) -> None:

@@ -169,7 +169,7 @@ class Reader(ABC):
             self.scope.names and letters and not any(token.text in self.scope.declared for token in letters)
         )
         if undeclared and match.word not in self.scope.notions.of_numbers and not is_a_phrase:
-            self.doubt(f"`{match.word}` may be meant, whose arguments must be declared")
+            self.doubt(f"nothing is known of what would be `{match.word}` if its arguments were declared")
             return None
         arguments = tuple(self.statement(argument) for argument in match.arguments)
         return self.said(match.word, *arguments) if arguments else Name(match.word)

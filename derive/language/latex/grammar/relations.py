@@ -7,15 +7,28 @@ from dataclasses import replace
 from functools import partial
 
 from derive.language.binding import ungrouped
-from derive.language.formulas import Binary, Call, Comparison, Formula, Moment, Name, Number, Unary
+from derive.language.formulas import (
+    Binary,
+    Call,
+    Clause,
+    Comparison,
+    Formula,
+    Index,
+    Moment,
+    Name,
+    Number,
+    Range,
+    Unary,
+)
 from derive.language.latex.grammar.arithmetic import Arithmetic
 from derive.language.latex.grammar.reader import Declares, Inexact, Unread, call, joined
 from derive.language.latex.guesses import ambiguous
-from derive.language.latex.naming.unknowns import unknown
+from derive.language.latex.naming.unknowns import names_of, unknown
 from derive.language.latex.operators import matrices, optimisation
 from derive.language.latex.operators.domains import read_interval, read_set
 from derive.language.latex.operators.laws import read_distributed
 from derive.language.latex.operators.ranges import INFINITY, between, conjoined
+from derive.language.latex.sorts.symbols import Look
 from derive.language.latex.tokens import (
     COMPARISONS,
     DEFINING,
@@ -28,6 +41,7 @@ from derive.language.latex.tokens import (
     span_of,
     spelled,
     split,
+    unbraced,
 )
 from derive.language.walk import descendants
 from derive.source import InputError
@@ -206,6 +220,8 @@ class Relations(Arithmetic, ABC):
             if scope.names and scope.is_integer(subject):
                 self.doubt("an interval may stand for its whole numbers")
             return between(ends[0], subject, ends[1]) or Binary("in", subject, Name("real"))
+        if scope.names and (box := self._in_a_box(subject, tokens)):
+            return box
         members = read_set(self, tokens)
         if scope.names and not scope.surveying and not scope.declaration(members):
             entry = scope.entry(members)
@@ -220,6 +236,21 @@ class Relations(Arithmetic, ABC):
             if not tuples and (scope.shape(members) != "set" or not alike):
                 raise InputError("cannot tell what kind of set this is", span_of(tokens))
         return Binary("in", subject, members)
+
+    def _in_a_box(self, subject: Formula, tokens: Tokens) -> Formula | None:
+        """`x \\in [0, 1]^d`."""
+        base, *powers = split(tokens, {"^"})
+        if len(powers) != 1 or find(unbraced(powers[0]), {r"\cdot"}) or not self.scope.entry(subject):
+            return None
+        if not (ends := read_interval(self, base)):
+            return None
+        if self.scope.surveying:
+            return Binary("in", subject, Name("vector"))
+        index = names_of(self, tokens).plain(Look("coordinate"))
+        limits = between(ends[0], Index(subject, (Name(index),)), ends[1])
+        if self.scope.shape(subject) != "vector" or limits is None:
+            return None
+        return call("all", limits, clauses=(Clause(index, Range(Number("1"), Name("dimension"))),))
 
     def _unknown_relation(self, subject: Formula, tokens: Tokens, sign: Token, rest: Tokens) -> Formula:
         if (

@@ -47,12 +47,12 @@ _RESULTS |= dict.fromkeys(MATRIX_PROPERTIES | OF_FUNCTIONS, "truth")
 # With the library's notions that the grammar writes whether or not their spellings are at hand.
 _AVERAGING = frozenset(
     """P almost_surely surely independent integrable distributed normal bernoulli rademacher
-    subgaussian Cov law mutual_information""".split()
+    subgaussian Cov law mutual_information conditional_information""".split()
 )
 _NUMERIC_CALLS = frozenset(
     """P indicator dot norm abs sqrt exp log max min sup inf sum prod card floor ceil sin cos integral
     trace det lambda_max lambda_min operator_norm frobenius_norm KL TV entropy mutual_information Cov
-    log2""".split()
+    log2 conditional_information""".split()
 )
 
 

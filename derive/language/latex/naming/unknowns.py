@@ -10,6 +10,7 @@ from derive.language.formulas import Call, Formula, Index, Name, Range
 from derive.language.latex.grammar.reader import Reader
 from derive.language.latex.sorts.symbols import Entry, Look, Names, Shape, Symbol
 from derive.language.latex.tokens import Tokens, span_of, trimmed
+from derive.language.walk import descendants
 from derive.source import InputError, Span
 
 _SETS = {"number": Name("real"), "vector": Name("vector"), "matrix": Name("matrix")}
@@ -36,6 +37,8 @@ def text_of(tokens: Tokens) -> str:
 def domain_of(reader: Reader, argument: Formula) -> Formula | None:
     """The set that an unknown function takes this argument from. A law, a set or a function has none."""
     scope, argument = reader.scope, ungrouped(argument)
+    if Name("oo") in descendants(argument) and not any(isinstance(n, Range) for n in descendants(argument)):
+        return None
     clause = scope.binder(argument.name) if isinstance(argument, Name) else None
     if clause and (members := scope.declaration(clause.domain)):
         return members.kind.of or clause.domain

@@ -182,6 +182,8 @@ def read_derivative(
         return unknown(reader, reader.taken(mark))
     with reader.scope.binding(*[Clause(variable.name, Name("real"))] * bool(reader.scope.names)):
         body = read_body(reader, "diff", [variable.name])
+        if reader.scope.names and reader.scope.shape(body) != "number":
+            return unknown(reader, reader.taken(mark), reader.scope.shape(body))
     for _ in range(int(order[1:] or 1)):
         body = call("diff", body, variable)
     return body

@@ -16,7 +16,7 @@ from derive.language.formulas import (
     Unary,
 )
 from derive.language.latex.grammar.reader import Reader
-from derive.language.latex.guesses import Guess
+from derive.language.latex.guesses import Ambiguous, Guess
 from derive.language.latex.naming.names import join_letters, read_plain_name
 from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.ranges import (
@@ -52,8 +52,9 @@ def read_variables(reader: Reader, below: Tokens, above: Tokens | None = None) -
     count = len(reader.guesses)
     try:
         return _read_stated(reader, unbraced(below), above)
-    except InputError:
-        if not reader.lenient or above is not None or reader.work_left < 0:
+    except InputError as error:
+        is_final = isinstance(error, Ambiguous) and not reader.lenient
+        if reader.scope.names is None or is_final or above is not None or reader.work_left < 0:
             raise
         del reader.guesses[count:]
         if not (variables := reader.attempt(lambda: _read_described(reader, unbraced(below)))):

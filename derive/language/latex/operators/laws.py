@@ -226,8 +226,11 @@ def _variables(reader: Reader, parts: list[Tokens]) -> list[Formula] | None:
 
 
 def _information(reader: Reader, parts: list[Tokens]) -> Formula | None:
-    pair = _variables(reader, parts) if len(parts) == 2 else None
-    return call("mutual_information", *pair) if pair else None
+    if len(parts) != 2:
+        return None
+    variables = _variables(reader, [parts[0], *split(parts[1], {"|", r"\mid"})])
+    word = {2: "mutual_information", 3: "conditional_information"}.get(len(variables or ()))
+    return call(word, *variables) if word and variables else None
 
 
 def _entropy(reader: Reader, inner: Tokens, is_upright: bool) -> Formula | None:

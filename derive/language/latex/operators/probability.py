@@ -55,6 +55,8 @@ def operator_at(reader: Reader) -> str:
     operator = _OPERATORS.get(token.text, "")
     if not operator or token.font in SET_FONTS or token.kind == "text":
         return ""
+    if operator == "indicator" and following == "_" and scope.names and _is_transposed(reader):
+        return ""
     if token.kind == "digit":
         return operator if following == "_" or (following in (r"\{", "[") and _holds_relation(reader)) else ""
     if token.font != "blackboard" and scope.knows(token.text):
@@ -83,6 +85,11 @@ def operator_at(reader: Reader) -> str:
     ):
         return operator
     return operator if following in BRACKETS else ""
+
+
+def _is_transposed(reader: Reader) -> bool:
+    scripts = reader.tokens[reader.position : reader.position + _after_scripts(reader)]
+    return any(token.symbol == r"\top" for token in scripts[-2:])
 
 
 def _after_scripts(reader: Reader) -> int:

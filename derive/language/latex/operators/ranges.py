@@ -14,6 +14,7 @@ from derive.language.formulas import (
     Formula,
     Index,
     Name,
+    Node,
     Number,
     Range,
     Unary,
@@ -211,10 +212,9 @@ def _unknown_domain(reader: Reader, variable: Variable, body: Formula, operator:
     """Some finite set, which is the same wherever the letter or a family that it indexes stands bare."""
     name, names = variable.name, reader.scope.names
     places = [
-        (node.base, position)
+        (free_names([node])[0], position)
         for node in descendants(body)
-        if isinstance(node, Index)
-        for position, index in enumerate(node.indices)
+        for position, index in enumerate(_indices(reader, node, name))
         if index == Name(name)
     ]
     limits = descendants(variable.condition) if variable.condition else ()
@@ -239,6 +239,13 @@ def _unknown_domain(reader: Reader, variable: Variable, body: Formula, operator:
     for key in keys:
         names.ranges.setdefault(key, domain)
     return domain
+
+
+def _indices(reader: Reader, node: Node, name: str) -> tuple[Formula, ...]:
+    """To a counting letter, the arguments of an unknown function are indices too."""
+    if isinstance(node, Call) and name in COUNTERS and reader.scope.entry(node):
+        return node.arguments
+    return node.indices if isinstance(node, Index) else ()
 
 
 def indexes(name: str, body: Formula) -> bool:

@@ -58,7 +58,7 @@ def layers_of(formula: Formula, scope: Scope) -> Layers:
                 c.drawn for c in clauses
             ):
                 for position, argument in enumerate(arguments):
-                    subject = position == 0 or name in ("independent", "Cov", "mutual_information")
+                    subject = position == 0 or name in ("independent", "Cov") or name.endswith("information")
                     found.averaged += [Layer()] * subject
                     pending.append((argument, found.averaged[-1] if subject else layer, bound, False))
             case Binary("~", variable, law):

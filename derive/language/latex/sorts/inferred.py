@@ -28,6 +28,7 @@ from derive.language.walk import descendants
 
 _COUNTING = frozenset({"sum", "prod", "card"})
 _SHOWING_SIZE = frozenset({"trace", "det", "frobenius_norm", "identity"})
+_PARAMETERS = frozenset("t s eta alpha gamma delta".split())
 _DEFINITE_LETTERS = frozenset("A B C H K M Sigma".split())
 
 
@@ -157,6 +158,18 @@ def _sets_in(nodes: Sequence[Node], operators: frozenset[str]) -> set[str]:
     return {names[0] for members in sets if (names := free_names([members]))}
 
 
+def _parameters(formulas: Sequence[Formula], scope: Scope) -> set[str]:
+    """Times and step sizes, which do not become random by standing beside what is. An equation may say so."""
+    nodes = [node for formula in formulas for node in descendants(formula)]
+    entries = ((name, scope.entry(Name(name))) for name in free_names(formulas))
+    lettered = {
+        n for n, entry in entries if entry and entry.symbol.is_plain and entry.symbol.look.stem in _PARAMETERS
+    }
+    equations = (node.operands for node in nodes if isinstance(node, Comparison) and "=" in node.relations)
+    defined = (side for sides in equations if not lettered.issuperset(free_names(sides)) for side in sides)
+    return lettered - {side.name for side in defined if isinstance(side, Name)}
+
+
 def _may_be_random(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) -> set[str]:
     """What stands under `E` or `P`, and whatever a formula ties to that, unless it is a constant."""
     layered = [layers_of(formula, scope) for formula in formulas]
@@ -170,11 +183,12 @@ def _may_be_random(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) -> s
     under = [layer for layers in layered for layer in (*layers.averaged, layers.conditions)]
     found = {name for layer in under for name in layer.names if chance(name) != "constant"}
     found |= {name for layers in layered for name in layers.outside.names if chance(name) == "random"}
+    parameters = _parameters(formulas, scope)
     count = -1
     while count < (count := len(found)):
         for layers in layered:
             if layers.conditional or layers.outside.random or found.intersection(layers.outside.names):
-                found |= {name for name in layers.outside.names if chance(name) != "constant"}
+                found |= {name for name in layers.outside.names if chance(name) != "constant"} - parameters
     return found
 
 

@@ -87,6 +87,8 @@ class _Solver:
                 yield one_of(shapes), (unknown,)
 
     def _suggested(self, rank: Rank, key: Key) -> int:
+        if rank is Rank.FORM:
+            return rules.NAMED - MATRIX if len(self.signs) > 1 and self._is_small(key) else 0
         if rank is Rank.STATED:
             shape = self.stated.get(key)
         elif rank is Rank.ELSEWHERE:
@@ -94,6 +96,16 @@ class _Solver:
         else:
             return _by_look(rank, key) if isinstance(key, Symbol) and not key.unknown else 0
         return rules.BITS[shape] if shape else 0
+
+    def _is_small(self, key: Key) -> bool:
+        """A passage that needs a small letter to be a matrix does not make it one for the others."""
+        if not isinstance(key, Symbol) or key.unknown or key.look.is_capital or key.look.marks:
+            return False
+        outer = self.sorts.outer
+        return len(key.look.stem) == 1 and "matrix" not in (
+            self.stated.get(key),
+            outer and outer.sure_shape(key),
+        )
 
     def _of_kin(self, indexed: bool) -> Iterator[Constraint]:
         """`x`, `\\hat{x}` and `x_t` are alike, unless something shows that they are not."""

@@ -111,12 +111,16 @@ class Signs:
         match node:
             case Number(text):
                 return self.unknowns.unknown(VALUES | ROW if text == "0" else NUMBER)
+            case Name("e" | "pi" as name) if self.sorts.has("variable", Symbol(Look(name))):
+                return self.unknowns.of(Symbol(Look(name)))
             case Group(inner) if id(node) in self._applied:
                 return self._application(self._applied[id(node)], [inner])
             case Group(inner) | Unary("-", inner):
                 return self._shape(inner)
             case Binary("+" | "-", left, right):
                 total = self._agreeing([self._shape(left), self._shape(right)], ANY - TRUTH)
+                if self._is_identity(left, right) or self._is_identity(right, left):
+                    self._is(Rank.TRANSPOSED, MATRIX, total)
                 return self._is(Rank.COMPUTED, VALUES, self._is(Rank.MARKED, ANY - ROW, total))
             case Binary("*"):
                 return self._product(node)
@@ -215,6 +219,8 @@ class Signs:
                 self._is(Rank.MARKED, VECTOR, shapes[0])
             case "abs", (inner,) if (look := self._look(inner)) and look.font in SET_FONTS:
                 self._is(Rank.CUSTOM, SET, shapes[0])
+            case "abs", _:
+                self._is(Rank.CUSTOM, NUMBER | SET, shapes[0])
             case "smooth" | "strongly_convex", (inner, _) if symbol := self.passage.symbol(inner):
                 self._is(Rank.PASSED, VECTOR, self.unknowns.of(slot_of(symbol._replace(arguments="("), 0)))
             case "laws", laws if all(map(self._may_be_a_law, laws)):
@@ -279,6 +285,12 @@ class Signs:
         for place in range(1, len(factors)):
             total = self._result(written[place][1], total, shapes[place])
             self._neighbours(factors[place - 1], factors[place], shapes[place - 1], shapes[place])
+            if (
+                place < len(factors) - 1
+                and _is_transposed(factors[place - 1])
+                and self._is_capital(factors[place])
+            ):
+                self._add(Rank.TRANSPOSED, rules.BETWEEN_VECTORS, shapes[place], shapes[place + 1])
         return total
 
     def _takes(self, factor: Formula, following: Formula | None) -> bool:
@@ -322,6 +334,14 @@ class Signs:
         looks = (self._look(factors_of(term)[-1]) for term in terms_of(formula))
         return [look for look in looks if look]
 
+    def _is_identity(self, term: Formula, other: Formula) -> bool:
+        """The `I` of `I - \\eta H`. Beside a random variable it is more likely an indicator."""
+        look, others = self._look(factors_of(term)[-1]), self._looks(other)
+        is_one = look is not None and look._replace(font="") == Look("I") and look.font not in SET_FONTS
+        symbol = self.passage.symbol(factors_of(term)[-1])
+        capitals = bool(others) and all(o.is_capital and o.stem not in "IJXYZ" for o in others)
+        return is_one and symbol is not None and not symbol.arguments and capitals
+
     def _is_capital(self, formula: Formula) -> bool:
         looks = self._looks(formula)
         return bool(looks) and all(look.is_capital for look in looks)
@@ -335,6 +355,10 @@ def _core(factor: Formula) -> Formula:
         case Call(Name(name), (inner,)) if name in _MARKS_OF_A_FACTOR:
             return _core(inner)
     return factor
+
+
+def _is_transposed(factor: Formula) -> bool:
+    return _may_be_transposed(factor) or getattr(factor, "function", None) == Name("transpose")
 
 
 def _may_be_transposed(factor: Formula) -> bool:

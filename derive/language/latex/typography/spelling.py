@@ -206,6 +206,9 @@ def _read(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
         return [replace(token, text=text, span=span)] if text != "." else [], position + 1
     if symbol == "\\\\" and following == "[" and not tokens[position].gap:
         return [token], closing(tokens, position) + 1  # `\\[2pt]`
+    if symbol in (r"\llbracket", r"\rrbracket"):  # Iverson's bracket
+        indicator = [replace(token, text="1", kind="word", font="blackboard")] * (symbol == r"\llbracket")
+        return [*indicator, replace(token, text="[" if indicator else "]")], position
     if symbol in (r"\begin", r"\end"):
         return _environment(tokens, position)
     if symbol in (r"\underbrace", r"\overbrace"):

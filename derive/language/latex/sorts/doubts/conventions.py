@@ -13,7 +13,7 @@ from derive.language.latex.sorts.doubts.step import Step, called, factors, terms
 from derive.language.latex.sorts.symbols import Look, Symbol
 from derive.language.walk import descendants
 
-_INFORMATION = ("entropy", "mutual_information", "KL")
+_INFORMATION = ("entropy", "mutual_information", "conditional_information", "KL")
 _E = (Name("e"), Call(Name("exp"), (Number("2"),)))
 # The text of a set of numbers that are not real, or of a function that only they need.
 _NOT_REAL = re.compile(r"(?:[CFK]<blackboard>|Z<blackboard> (?:_ (?:\{ )?\w|/)|(?:Re|Im)<)")
