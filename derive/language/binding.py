@@ -32,12 +32,12 @@ def binds(node: Node) -> tuple[str, ...]:
 
 def free_names(roots: Iterable[Node]) -> list[str]:
     """In order of first appearance. The look of a `notation` mentions no name."""
-    return list(dict.fromkeys(name for root in roots for name in _free_in(root)))
+    return list(dict.fromkeys(name for root in roots for name in free_in(root)))
 
 
-def _free_in(root: Node) -> tuple[str, ...]:
+def free_in(root: Node) -> tuple[str, ...]:
     """Each node keeps its own, so that a tree with shared parts is walked once. A long sum is a deep tree."""
-    pending = [root]
+    pending = [] if hasattr(root, "_free") else [root]
     while pending:
         node = pending[-1]
         if hasattr(node, "_free"):

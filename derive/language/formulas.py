@@ -2,16 +2,34 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
+from functools import cache
+from typing import Any
 
 from derive.source import NOWHERE, Span
+
+
+@cache
+def _compared(kind: Any) -> tuple[str, ...]:
+    return tuple(each.name for each in fields(kind) if each.compare)
 
 
 class _Remembering:
     """Has room for what a walk found out of a tree, beside its fields. That is never pickled or compared."""
 
-    __slots__ = ("_children", "_below", "_free")
+    __slots__ = ("_children", "_below", "_free", "_hash", "_memory")
     _free: tuple[str, ...]
+    _hash: int
+
+    def __init_subclass__(cls) -> None:
+        cls.__hash__ = _Remembering._kept_hash  # type: ignore[method-assign]
+
+    def _kept_hash(self) -> int:
+        try:
+            return self._hash
+        except AttributeError:
+            object.__setattr__(self, "_hash", hash(tuple([getattr(self, n) for n in _compared(type(self))])))
+            return self._hash
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self)

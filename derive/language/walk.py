@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
+from operator import is_
 from typing import Any
 
 from derive.language.formulas import Node
@@ -46,10 +47,40 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def rewritten(tree: Any, change: Callable[[Node], Node]) -> Any:
-    """The tree with `change` applied to each node, children first."""
+    """The tree with `change` applied to each node, children first. Parts that stay the same are shared."""
     if isinstance(tree, Node):
-        return change(type(tree)(**{name: rewritten(part, change) for name, part in vars(tree).items()}))
-    return tuple(rewritten(part, change) for part in tree) if type(tree) is tuple else tree
+        return change(with_children(tree, [rewritten(child, change) for child in _children(tree)]))
+    return tuple([rewritten(part, change) for part in tree]) if type(tree) is tuple else tree
+
+
+def memory_of(node: Node) -> dict[object, Any]:
+    """For what has been worked out from this tree. It lasts as long as the tree does."""
+    found = getattr(node, "_memory", None)
+    if found is None:
+        object.__setattr__(node, "_memory", found := {})
+    return found
+
+
+def in_form(node: Node, change: Callable[[Node], Node]) -> Any:
+    """As `rewritten`, for a change that always does the same. Each node keeps its outcome."""
+    forms = memory_of(node)
+    if change not in forms:
+        changed = change(with_children(node, [in_form(child, change) for child in _children(node)]))
+        forms[change] = None if changed is node else changed
+    return forms[change] or node
+
+
+def with_children(node: Node, new: list[Node]) -> Node:
+    if all(map(is_, new, _children(node))):
+        return node
+    remaining = iter(new)
+
+    def filled(part: object) -> Any:
+        if isinstance(part, Node):
+            return next(remaining)
+        return tuple(map(filled, part)) if type(part) is tuple else part
+
+    return type(node)(**{name: filled(part) for name, part in vars(node).items()})
 
 
 def depth(node: Node) -> int:

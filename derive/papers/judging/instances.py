@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Clause, Formula, Index, Moment, Name, Node, Number
-from derive.language.walk import children, descendants, rewritten
+from derive.language.walk import children, descendants, in_form, memory_of
 from derive.papers.judging.generality import General
 from derive.papers.judging.premises import conclusion, without_brackets
 from derive.papers.text.facts import substituted
@@ -69,7 +69,7 @@ def instances(general: General, target: Terms, defined: Formula | None) -> list[
         choices, most = matches, MAX_OF_A_DEFINITION
     else:
         choices, most = _best_choices(matches[:MAX_MATCHES]), MAX_INSTANCES
-    found = (_instance(fact, variables, choice, target) for choice in choices)
+    found = (_instance(fact, choice, target) for choice in choices)
     return list(islice(dict.fromkeys(filter(None, found)), most))
 
 
@@ -111,23 +111,31 @@ def _agree(values: Values, others: Values) -> bool:
     return values.items() <= both.items() and len(set(both.values())) == len(both)
 
 
-def _instance(fact: Formula, variables: frozenset[str], choice: _Match, target: Terms) -> Formula | None:
-    """None if a name would be captured."""
+def _instance(fact: Formula, choice: _Match, target: Terms) -> Formula | None:
+    known, key = memory_of(fact), (*choice.values.items(), choice.clauses)
+    if key not in known:
+        known[key] = _at(fact, choice)
+    instance: Formula | None
+    instance, earlier = known[key]
+    # A recurrence may start at 0 or at 1, so it is taken a step back only if the link goes there too.
+    return None if earlier and target.all.isdisjoint(earlier) else instance
+
+
+def _at(fact: Formula, choice: _Match) -> tuple[Formula | None, list[Index]]:
+    """None if a name would be captured. Then its members whose index was taken a step back."""
     bound = [clause.name for clause in choice.clauses]
     kept = set(free_names([fact])) - choice.values.keys()
     inner = {name for node in descendants(fact) for name in binds(node)}
     if inner.intersection([*free_names(choice.values.values()), *choice.values]) or kept & set(bound):
-        return None
+        return None, []
     if len(set(bound)) < len(bound) or any(clause.drawn for clause in choice.clauses):
-        return None
-    instance: Formula = rewritten(substituted(fact, choice.values), _with_steps_added)
-    # A recurrence may start at 0 or at 1, so it is taken a step back only if the link goes there too.
+        return None, []
+    instance: Formula = in_form(substituted(fact, choice.values), _with_steps_added)
+    earlier = []
     if any(_split(value)[1] < 0 for value in choice.values.values()):
         members = {node for node in descendants(without_brackets(instance)) if isinstance(node, Index)}
         earlier = [member for member in members if any(_split(index)[1] < 0 for index in member.indices)]
-        if earlier and target.all.isdisjoint(earlier):
-            return None
-    return Call(Name("all"), (instance,), choice.clauses) if choice.clauses else instance
+    return Call(Name("all"), (instance,), choice.clauses) if choice.clauses else instance, earlier
 
 
 def _binding(values: Sequence[Formula], clauses: Binders) -> Binders:

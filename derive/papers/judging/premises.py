@@ -23,7 +23,7 @@ from derive.language.formulas import (
 from derive.language.latex.context import Link
 from derive.language.latex.operators.ranges import conjoined
 from derive.language.latex.typography.vocabulary import MATRIX_PROPERTIES, OF_FUNCTIONS, READ_BY_SORT
-from derive.language.walk import rewritten
+from derive.language.walk import in_form
 from derive.papers.judging.roles import defined_symbol
 from derive.papers.text.facts import Fact
 
@@ -79,11 +79,12 @@ def names_of(formula: Formula) -> frozenset[str]:
 
 
 def without_brackets(formula: Formula) -> Formula:
-    def visit(node: Node) -> Node:
-        return node.inner if isinstance(node, Group) else node
-
-    bare: Formula = rewritten(formula, visit)
+    bare: Formula = in_form(formula, _unbracketed)
     return bare
+
+
+def _unbracketed(node: Node) -> Node:
+    return node.inner if isinstance(node, Group) else node
 
 
 def opened(formula: Formula) -> tuple[tuple[Clause, ...], list[Formula], Formula]:

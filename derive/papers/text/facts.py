@@ -4,15 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from derive.language.binding import free_in
 from derive.language.formulas import Call, Clause, Formula, Index, Name, Node, Number
 from derive.language.latex.context import Context, Link
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.operators.independence import of_family, of_variables
 from derive.language.latex.tokens import Tokens
 from derive.language.plain.formula_parser import parse_formula
-from derive.language.walk import rewritten
+from derive.language.walk import children, with_children
 from derive.source import InputError, Span
 
 if TYPE_CHECKING:
@@ -98,8 +99,11 @@ class Fact:
 def substituted(formula: Formula, values: dict[str, Formula]) -> Formula:
     """The caller sees to it that no name is captured."""
 
-    def visit(node: Node) -> Node:
-        return values.get(node.name, node) if isinstance(node, Name) else node
+    def visit(node: Node) -> Any:
+        if isinstance(node, Name):
+            return values.get(node.name, node)
+        is_touched = not values.keys().isdisjoint(free_in(node))
+        return with_children(node, [*map(visit, children(node))]) if is_touched else node
 
-    result: Formula = rewritten(formula, visit)
+    result: Formula = visit(formula)
     return result
