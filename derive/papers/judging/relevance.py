@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from math import fsum
 
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
@@ -187,7 +188,7 @@ class _Ranking:
 
     def _score(self, candidate: _Candidate) -> float:
         premise = candidate.premise
-        shared = sum(self.weights.get(atom, 0) for atom in candidate.atoms)
+        shared = fsum(self.weights.get(atom, 0) for atom in candidate.atoms)  # in any order the same
         if property_in(premise.said):
             subject = free_names(premise.said.arguments[:1])  # type: ignore[attr-defined]
             weights = (w for atom, w in self.weights.items() if not names_of(atom).isdisjoint(subject))
