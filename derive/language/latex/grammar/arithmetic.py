@@ -15,6 +15,7 @@ from derive.language.latex.grammar.scope import mentions
 from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.ellipses import generalize
+from derive.language.latex.operators.evaluation import at_evaluation, between_ends, variable_of
 from derive.language.latex.tokens import Tokens, covering
 from derive.language.walk import descendants
 from derive.limits import MAX_FORMULA_DEPTH
@@ -45,7 +46,10 @@ class Arithmetic(Reader, ABC):
     def expression(self) -> Formula:
         mark = self.mark()
         terms = [("+", self._term())]
-        while self.at("+", "-"):
+        while self.at("+", "-") or at_evaluation(self):
+            if at_evaluation(self):
+                terms = self._evaluated(terms, mark)
+                continue
             sign = self.take().text
             if self.at(r"\dots"):
                 terms = [
@@ -60,6 +64,25 @@ class Arithmetic(Reader, ABC):
         for sign, term in terms[1:]:
             formula = joined(sign, formula, term)
         return formula
+
+    def _evaluated(
+        self, terms: list[tuple[str, Formula]], mark: tuple[Tokens, int]
+    ) -> list[tuple[str, Formula]]:
+        """The bar reaches back over one term. Where more of them vary, the whole is unknown."""
+        bar = self.take()
+        below, above = self.scripts()
+        *earlier, (sign, last) = terms
+
+        def read() -> Formula:
+            name = variable_of(self, last, below or ()).name
+            if not (below and above) or any(mentions(term, name) for _, term in earlier):
+                raise InputError("cannot tell how far back this bar reaches", bar.span)
+            if earlier:
+                self.choose("the bar takes one term", "it takes more", bar.span)
+            return between_ends(self, last, below, above)
+
+        value = self.attempt(read)
+        return [*earlier, (sign, value)] if value else [("+", unknown(self, self.taken(mark)))]
 
     def _with_dots(self, terms: list[tuple[str, Formula]], sign: str) -> Formula:
         dots = self.take()
@@ -82,7 +105,8 @@ class Arithmetic(Reader, ABC):
             entries = (self.scope.entry(node) for node in descendants(term) if isinstance(node, Name))
             known = indices and not any(entry and entry.symbol.unknown for entry in entries)
             for name in indices if known else ():
-                if mentions(term, name) and not self.scope.binder(name):
+                is_rebound = any(name in _limit_variable(node) for node in descendants(term))
+                if mentions(term, name) and not self.scope.binder(name) and not is_rebound:
                     readings = f"this term is under the operator that binds `{name}`", "it follows it"
                     raise ambiguous(*readings, term.span, "put the operator's body in brackets")
             if self.unbracketed and len(terms) > 1:

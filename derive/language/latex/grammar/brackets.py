@@ -165,6 +165,8 @@ def _read_cases(reader: Reader, inner: Tokens, mark: tuple[Tokens, int]) -> Form
             branches.append((cells[0], condition[condition[0].symbol in (r"\if", r"\forall") :]))
         elif cells:
             raise InputError("a case has a value, then `&`, then its condition", span_of(row))
+    if reader.scope.names and any(spelled(value).lstrip("+-") == r"\infty" for value, _ in branches):
+        return unknown(reader, reader.taken(mark))
     if branches and spelled(branches[-1][1]) == r"\otherwise":
         formula = reader.value(branches.pop()[0])
     elif branches and reader.scope.names:

@@ -25,7 +25,15 @@ from derive.language.latex.grammar.reader import Factor, Reader, call
 from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming import names
 from derive.language.latex.naming.unknowns import unknown
-from derive.language.latex.operators import binders, calculus, laws, matrices, optimisation, probability
+from derive.language.latex.operators import (
+    binders,
+    calculus,
+    evaluation,
+    laws,
+    matrices,
+    optimisation,
+    probability,
+)
 from derive.language.latex.operators.ranges import INFINITY
 from derive.language.latex.sorts.symbols import COUNTERS, Look, Symbol
 from derive.language.latex.tokens import (
@@ -56,7 +64,7 @@ _NOT_OPERANDS = frozenset({r"\pm", r"\mp", r"\dots", r"\not", r"\cancel", r"\pmo
 def at_factor(reader: Reader) -> bool:
     token = reader.peek()
     if token.symbol in ("|", r"\|"):
-        return token.symbol != reader.open_bar
+        return token.symbol != reader.open_bar and not evaluation.at_evaluation(reader)
     return (
         token.kind in ("letter", "digit", "word") or token.symbol in _STARTERS
     ) and not calculus.at_differential(reader)
@@ -298,6 +306,18 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
         if reader.at("_", "^"):
             before = reader.taken(mark)
             below, above = reader.scripts()
+            if (
+                below
+                and above
+                and reader.scope.names
+                and before[0].symbol in ("[", "(")
+                and _may_be_ends(reader, below)
+            ):
+                if difference := reader.attempt(
+                    partial(evaluation.between_ends, reader, formula, below, above)
+                ):
+                    formula = reader.placed(difference, start)
+                    continue
             if isinstance(formula, Group) and "+" in (spelled(below or ()), spelled(above or ())):
                 if reader.scope.shape(formula) == "number":
                     formula = reader.placed(call("max", formula.inner, Number("0")), start)
@@ -341,6 +361,12 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
 def _is_an_end(below: Tokens) -> bool:
     """`[F(x)]_0^2` is a difference of two values, but `[Ax]_i^2` a square."""
     return not any(token.text in COUNTERS for token in below)
+
+
+def _may_be_ends(reader: Reader, below: Tokens) -> bool:
+    """Unlike the scripts of `(x)_+^2`, `(Ax)_i^2` and `(a_i)_{i=1}^n`."""
+    integrates = any(token.symbol in calculus.INTEGRALS for token in reader.whole)
+    return integrates and below[0].text not in COUNTERS and spelled(below) not in ("+", "-")
 
 
 def _holds_event(reader: Reader) -> bool:

@@ -9,7 +9,7 @@ from derive.language.latex.naming.unknowns import operation, text_of, unknown, v
 from derive.language.latex.operators import laws, matrices
 from derive.language.latex.operators.ranges import INFINITY
 from derive.language.latex.sorts.symbols import FUNCTION_LETTERS
-from derive.language.latex.tokens import OPENERS, Token, Tokens, span_of, spelled, unbraced
+from derive.language.latex.tokens import OPENERS, Token, Tokens, argument_at, span_of, spelled, unbraced
 from derive.language.latex.typography.vocabulary import SET_FONTS, VECTOR_FONTS
 from derive.source import InputError
 
@@ -33,6 +33,10 @@ def read_delimited(reader: Reader) -> Formula:
         name, inner = "norm", inner.arguments[0]
         if scope.shape(inner) == "number" and not scope.surveying and not reader.at("_", "^"):
             name = "abs" if scope.names is None else name
+    if name == "abs" and scope.names and reader.at("_") and not reader.open_bar:
+        order = spelled(argument_at(reader.tokens, reader.position + 1)[0])
+        has_ends = reader.peek(2).symbol == "^" and reader.peek(3).text != order
+        name = "norm" if order in ("1", "2", r"\infty") and not has_ends else name
     if name == "abs":
         shape = scope.shape(inner)
         entry = scope.entry(inner)

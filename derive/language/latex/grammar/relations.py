@@ -60,6 +60,8 @@ class Relations(Arithmetic, ABC):
         if colons := find(tokens, {":"}):
             return self.within(tokens[colons[0] :], self.expression)  # reports the colon
         first = tokens[: cuts[0]]
+        if self.lenient and find(tokens, {r"\sim"}) and len(find(first, {"|", r"\mid"})) == 1:
+            return unknown(self, tokens, "truth")  # a conditional law
         if find(tokens, {r"\iid"}):
             return self._independent_members(self._side(first, tokens), first, tokens[cuts[0] :])
         return self.predicate(self._side(first, tokens), first, tokens[cuts[0] :])
@@ -149,6 +151,9 @@ class Relations(Arithmetic, ABC):
             if {left, right} & {INFINITY, Unary("-", INFINITY)}:
                 return replace(self._with_infinity(left, relation, right, tokens), span=right.span)
             shapes = {scope.shape(side) for side in (left, right) if side != Number("0")}
+            if relation in ORDERS and shapes == {"vector"} and self.lenient:
+                self.assume("vectors are compared coordinate by coordinate", sign.span)
+                return self._for_all_coordinates(link, (left, right))
             if shapes & {"set", "law"} or (relation in ORDERS and shapes in ({"vector"}, {"matrix"})):
                 if relation in DEFINING:
                     raise Declares("this defines a set or a law", span_of(tokens))
@@ -246,11 +251,22 @@ class Relations(Arithmetic, ABC):
             return None
         if self.scope.surveying:
             return Binary("in", subject, Name("vector"))
-        index = names_of(self, tokens).plain(Look("coordinate"))
-        limits = between(ends[0], Index(subject, (Name(index),)), ends[1])
-        if self.scope.shape(subject) != "vector" or limits is None:
-            return None
-        return call("all", limits, clauses=(Clause(index, Range(Number("1"), Name("dimension"))),))
+        limits = between(ends[0], subject, ends[1])
+        is_a_vector = self.scope.shape(subject) == "vector"
+        return self._for_all_coordinates(limits, (subject,)) if limits and is_a_vector else None
+
+    def _for_all_coordinates(self, comparison: Formula, vectors: tuple[Formula, ...]) -> Formula:
+        index = names_of(self, ()).plain(Look("coordinate"))
+        if isinstance(comparison, Comparison):
+            sides = (
+                Index(side, (Name(index),), span=side.span)
+                if side in vectors and side != Number("0")
+                else side
+                for side in comparison.operands
+            )
+            comparison = replace(comparison, operands=tuple(sides))
+        clause = Clause(index, Range(Number("1"), Name("dimension")))
+        return replace(call("all", comparison, clauses=(clause,)), span=comparison.span)
 
     def _unknown_relation(self, subject: Formula, tokens: Tokens, sign: Token, rest: Tokens) -> Formula:
         if (

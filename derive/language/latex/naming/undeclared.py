@@ -180,7 +180,7 @@ def _call_brackets(reader: Reader, head: Symbol, power: Tokens | None) -> Tokens
         or of_set
         or _separators(inner)
         or set(look.marks) & _DERIVED - {"Delta", "d"}
-        or find(inner, RELATIONS)
+        or find(inner, RELATIONS | {r"\mapsto"})
     ):
         is_call = True
     elif opener.symbol != "(":
@@ -205,10 +205,13 @@ def _is_call(reader: Reader, head: Symbol, opener: Token, inner: Tokens) -> bool
     )
     if head == Symbol(Look(look.stem)) and not _is_atom(inner) and any(own):
         return False  # `p(1 - p)`
-    if _is_atom(inner):
+    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}) and not lettered:
+        return names.sorts.before_a_bracket(head) == (True, False)  # `(x^t)^2` needs its brackets
+    is_activated = look.stem == "sigma" and inner[0].text == "W" and not reader.at("^") if inner else False
+    if _is_atom(inner) or is_activated:
         names.record("called", head)
-    if names.surveying:
-        return _is_atom(inner) or lettered
+    if names.surveying or is_activated:
+        return _is_atom(inner) or lettered or is_activated
     called, factor = names.sorts.before_a_bracket(head)
     factor |= not called and not lettered and names.sorts.shape(head) == "matrix"
     factor |= head.is_plain and bool(reader.scope.bound_as(look)) and not lettered and not called

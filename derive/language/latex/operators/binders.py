@@ -11,7 +11,7 @@ from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import Variable, clauses_for
 from derive.language.latex.operators.unstated import completed
 from derive.language.latex.sorts.symbols import Look
-from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, split
+from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, spelled, split
 from derive.language.latex.typography.vocabulary import EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
 from derive.source import InputError
 
@@ -134,7 +134,8 @@ def _is_compared_next(reader: Reader, body: Formula, before: Tokens) -> bool:
 def _next_term_mentions(reader: Reader, names: list[str]) -> bool:
     """In `\\sum_i a_i + b_i` the author meant the sum to go on."""
     term: Tokens = split(reader.tokens[reader.position + 1 :], {"+", "-", ",", reader.open_bar or ","})[0]
-    if any(token.text in _BINDING or token.text in _LETTERS for token in term):
+    binders = [place for place, token in enumerate(term) if token.text in _BINDING or token.text in _LETTERS]
+    if binders and (not reader.lenient or any(_may_bind(term, place, names) for place in binders)):
         return False
     scope = reader.scope
     outer = [clause.name for clause in scope.bound]
@@ -148,6 +149,14 @@ def _next_term_mentions(reader: Reader, names: list[str]) -> bool:
     )
 
 
+def _may_bind(term: Tokens, place: int, names: list[str]) -> bool:
+    """All but an operator whose subscript starts with another letter and a relation, or is that letter."""
+    if spelled(term[place + 1 : place + 2]) != "_" or term[place].symbol == r"\int":
+        return True
+    variable = split(argument_at(term, place + 2)[0], {"=", r"\in", ">=", ">"})[0]
+    return len(variable) != 1 or any(name.startswith(variable[0].text) for name in names)
+
+
 def _may_end_early(reader: Reader, operator: str, names: list[str], factors: list[Factor]) -> bool:
     """Whether the body could as well end before its last factor, with another value."""
     last = factors[-1].formula
@@ -156,4 +165,9 @@ def _may_end_early(reader: Reader, operator: str, names: list[str], factors: lis
         return isinstance(factors[0].formula, Group) and not constant
     if operator == "limit" or (isinstance(last, Number) and operator in EXTREMA):
         return False
-    return constant and bool(factors[-1].join or (isinstance(last, Call) and id(last) in reader.unbracketed))
+    varies = any(mentions(factor.formula, name) for factor in factors for name in names)
+    return (
+        constant
+        and (varies or not reader.lenient)
+        and bool(factors[-1].join or (isinstance(last, Call) and id(last) in reader.unbracketed))
+    )

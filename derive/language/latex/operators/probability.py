@@ -378,7 +378,7 @@ def _bracketed_operand(reader: Reader) -> Tokens:
 
 def _read_probability(reader: Reader, clauses: tuple[Clause, ...]) -> Formula:
     tokens, given = _split_condition(_bracketed_operand(reader))
-    event = _read_event(reader, tokens)
+    event = _as_event(reader, _read_event(reader, tokens), tokens)
     if given is None:
         return call("P", event, clauses=clauses)
     conditions = _read_conditions(reader, given)
@@ -387,6 +387,15 @@ def _read_probability(reader: Reader, clauses: tuple[Clause, ...]) -> Formula:
         return Moment("E", call("indicator", event), conditions, clauses)
     both = call("P", Binary("and", event, condition, span=event.span), clauses=clauses)
     return Binary("/", both, call("P", condition, clauses=clauses))
+
+
+def _as_event(reader: Reader, formula: Formula, tokens: Tokens) -> Formula:
+    """The `A` of `P(A)` may be a set elsewhere in the text, and the `x` of `\\Pr[x]` a point."""
+    scope = reader.scope
+    is_a_value = (
+        scope.names and not scope.surveying and scope.entry(formula) and scope.shape(formula) != "truth"
+    )
+    return unknown(reader, tokens, "truth") if is_a_value else formula
 
 
 def _read_event(reader: Reader, tokens: Tokens) -> Formula:

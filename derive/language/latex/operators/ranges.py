@@ -135,6 +135,8 @@ def _clause(reader: Reader, variable: Variable, body: Formula, operator: str) ->
         start, low = _whole_end(reader, low, "+") if low else (first, None)
         stop, high = _whole_end(reader, high, "-") if high else (INFINITY, None)
         domain = Range(start, stop, span=variable.span)
+    if whole and reader.scope.names and isinstance(domain, Range) and domain.low == Unary("-", INFINITY):
+        raise InputError("cannot read a sum that has no first term", variable.span)
     if whole and space_of(reader, name):
         raise InputError("cannot read a sum over vectors", variable.span)
     if operator != "all" and domain == Name("nat") and reader.scope.names:

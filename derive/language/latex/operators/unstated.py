@@ -31,7 +31,7 @@ def completed(
         below = below[:1]
     if not below or above is not None:
         return below, above
-    if _binds_a_pair(reader, below, term):
+    if _binds_a_pair(reader, below):
         reader.choose(f"`{below[2].text}` is bound here too", "it is fixed", span_of(below), "give the range")
         pair = [below[0], _symbol(",", below[0]), below[2]]
         members = _range_elsewhere(reader, below[0]) or _range_elsewhere(reader, below[2])
@@ -102,7 +102,7 @@ def _is_free(reader: Reader, token: Token) -> bool:
     return token.kind in ("letter", "word") and not is_known
 
 
-def _binds_a_pair(reader: Reader, header: Tokens, term: Tokens) -> bool:
+def _binds_a_pair(reader: Reader, header: Tokens) -> bool:
     """`\\sum_{i \\ne j}`, where `j` stands under no other operator and nowhere outside one."""
     if not reader.lenient or len(header) != 3 or header[1].symbol not in ("!=", "<", ">", "<="):
         return False
@@ -111,8 +111,7 @@ def _binds_a_pair(reader: Reader, header: Tokens, term: Tokens) -> bool:
         return False
     sides = split(reader.whole, RELATIONS | {"+", "-"})
     outside = (token for side in sides for token in _before_binders(side))
-    is_used = all(any(token.text == letter.text for token in term) for letter in pair)
-    return is_used and not any(token.text in (pair[0].text, pair[1].text) for token in outside)
+    return not any(token.text in (pair[0].text, pair[1].text) for token in outside)
 
 
 def _before_binders(term: Tokens) -> Tokens:

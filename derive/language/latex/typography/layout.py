@@ -116,7 +116,9 @@ def _is_a_problem(tokens: Tokens, rows: list[list[Token]]) -> bool:
     if any(token.kind in ("text", "word") and _PROBLEM.match(token.text) for token in tokens):
         return True
     starts = [spelled([token for token in row if token.symbol not in _WIDE][:4]) for row in rows]
-    return starts[0].startswith(("min", "max")) and any(map(_SUCH_THAT.match, starts[1:]))
+    signs = [rows[0][place].symbol for place in find(rows[0], RELATIONS | {":", r"\with"})]
+    is_constrained = signs[:1] in ([":"], [r"\with"]) or any(map(_SUCH_THAT.match, starts[1:]))
+    return starts[0].startswith(("min", "max")) and is_constrained
 
 
 def _without_title(row: list[Token]) -> list[Token]:

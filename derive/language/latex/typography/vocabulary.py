@@ -66,9 +66,9 @@ SYNONYMS = _meanings(
         r"\top": r"\intercal ⊤",
         r"\perp": r"\indep ⊥",
         r"\setminus": r"\backslash",
-        r"\hat": r"\widehat",
-        r"\bar": r"\overline",
-        r"\tilde": r"\widetilde",
+        r"\hat": r"\widehat \Hat",
+        r"\bar": r"\overline \Bar \widebar",
+        r"\tilde": r"\widetilde \Tilde",
         r"\quad": r"\qquad \hfill \hfil",
         "\\\\": r"\cr \newline",
         r"\in": "∈",
@@ -125,7 +125,7 @@ INVISIBLE = _commands(
     """! displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere allowbreak displaybreak
     scriptscriptstyle mathstrut strut negthinspace negmedspace negthickspace nobreak relax protect qed xspace
     boldmath unboldmath tiny scriptsize footnotesize small normalsize large Large pause
-    centering noindent /"""
+    centering noindent footnotemark /"""
 ) | {"\u200b", "\ufeff"}
 # These print their argument as it is.
 TRANSPARENT = _commands(
