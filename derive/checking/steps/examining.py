@@ -34,7 +34,7 @@ def refute(
 ) -> Counterexample | None:
     def search() -> Counterexample | None:
         found = find_counterexample(statement, engines.holds, effort, one_off)
-        if not found and effort == "full" and says_a_mean_is_finite(statement):
+        if not found and effort == ("quick" if one_off else "full") and says_a_mean_is_finite(statement):
             return _by_a_heavy_tail(engines, statement)
         return found
 
