@@ -9,6 +9,7 @@ from derive.language.formulas import Call, Formula, Moment, Name, Number
 from derive.language.latex.grammar.reader import Dotted, Factor, Reader, call, joined
 from derive.language.latex.naming.unknowns import operation
 from derive.language.latex.tokens import covering
+from derive.language.latex.typography.vocabulary import VECTOR_FONTS
 from derive.source import InputError
 
 
@@ -88,6 +89,8 @@ def _inner_products(reader: Reader, factors: list[Factor]) -> list[Factor]:
             if not (left.transposed or r"\cdot" in joins) or crossed or "/" in (left.join, factor.join):
                 advice = r"write `\langle u, v \rangle`"
                 raise InputError("cannot read this product of vectors", factor.formula.span, advice)
+            if not left.transposed and not any(_is_plainly_a_vector(reader, f) for f in (left, factor)):
+                reader.assume(r"`\cdot` is an inner product", factor.formula.span)
             matrices = [part for part in between if scope.shape(part.formula) == "matrix"]
             right = _times(reader, [*matrices, factor])
             dot = Call(
@@ -100,6 +103,14 @@ def _inner_products(reader: Reader, factors: list[Factor]) -> list[Factor]:
             waiting = len(result)
         result.append(factor)
     return result
+
+
+def _is_plainly_a_vector(reader: Reader, factor: Factor) -> bool:
+    """Not just by its place in a product. A bold capital is more often a matrix."""
+    entry, names = reader.scope.entry(factor.formula), reader.scope.names
+    if entry is None or names is None or names.sorts.sure_shape(entry.symbol):
+        return True
+    return entry.symbol.look.font in VECTOR_FONTS and not entry.symbol.look.is_capital
 
 
 def _without_matrices(reader: Reader, factors: list[Factor]) -> list[Factor]:
