@@ -11,7 +11,7 @@ from derive.checking.steps.step_report import StepReport
 from derive.language.elaboration.elaborate import step_statement
 from derive.report import Diagnostic
 from derive.source import InputError
-from derive.terms.build import ZERO, lt
+from derive.terms.build import ONE, ZERO, lt
 from derive.terms.statement import Statement
 
 if TYPE_CHECKING:
@@ -40,6 +40,8 @@ def weigh_reading(
     report.inferred = list(reading.inferred)
     if report.verdict == "proved" and conditions:
         return replace(report, verdict="conditional", conditions=conditions)
+    if report.verdict == "tested":
+        report.conditions = conditions
     if report.counterexample and report.counterexample.undefined:
         doubts += reading.gaps
     if report.verdict == "refuted" and doubts:
@@ -60,9 +62,9 @@ def _within_usual_ranges(
     from derive.language.reify import show
 
     unlimited = [variable for variable in statement.variables if variable.term.data in reading.unlimited]
-    signs = [
-        lt(ZERO, each.term) for each in unlimited if each.term.data in reading.positive and not each.random
-    ]
+    numbers = {each.term.data: each.term for each in unlimited if not each.random}
+    signs = [lt(ZERO, numbers[name]) for name in reading.positive if name in numbers]
+    signs += [lt(numbers[name], ONE) for name in reading.fractions if name in numbers]
     domain = [part for part in domain_of(statement) if any(each.term in part.free for each in unlimited)]
     granted = [part for part in dict.fromkeys([*signs, *domain]) if part is not statement.claim]
     report = decide(given(statement, granted)) if granted else refuted

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from derive.language.binding import free_names
-from derive.language.formulas import Call, Comparison, Formula, Name, Number, Range
+from derive.language.formulas import Binary, Call, Comparison, Formula, Name, Number, Range
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
 from derive.language.latex.links import Link
@@ -21,6 +21,7 @@ from derive.source import InputError
 
 _COUNTING = (Name("sum"), Name("prod"))
 _POSITIVE = frozenset({"epsilon", "delta", "eta", "lambda", "sigma"})
+_FRACTIONS = frozenset("p q alpha beta gamma delta epsilon lambda theta".split())
 _FIRST = (Number("0"), Number("1"), Number("2"))
 
 
@@ -49,6 +50,7 @@ class Reading:
     excuses: tuple[str, ...] = ()  # doubts that rule out any alarm
     unlimited: tuple[str, ...] = ()  # the undeclared names that no hypothesis gives a range
     positive: tuple[str, ...] = ()  # those of them whose letter is usually a positive number
+    fractions: tuple[str, ...] = ()  # and those that are usually below 1 too
 
 
 def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
@@ -73,6 +75,7 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
     inherited = [guess for link in givens for guess in link.guesses]
     conditions = _texts(own, "choice", "condition") + _texts(inherited, "choice", "condition", "restriction")
     unlimited = _unlimited(assumed, claim.formula, scope)
+    fractions = [name for name, entry in unlimited.items() if _is_a_fraction(name, entry, claim.formula)]
     return Reading(
         general,
         None if narrow == general else narrow,
@@ -83,7 +86,8 @@ def reading_of(givens: Sequence[Link], claim: Link, scope: Scope) -> Reading:
         tuple(_described(declaration) for declaration in found.general),
         _texts(own, "restriction", "excuse"),
         tuple(unlimited),
-        tuple(name for name, entry in unlimited.items() if _is_usually_positive(entry)),
+        tuple(name for name, entry in unlimited.items() if _letter(entry) in _POSITIVE or name in fractions),
+        tuple(fractions),
     )
 
 
@@ -94,8 +98,14 @@ def _unlimited(givens: Sequence[Formula], claim: Formula, scope: Scope) -> dict[
     return {name: entry for name in names if (entry := scope.entry(Name(name)))}
 
 
-def _is_usually_positive(entry: Entry) -> bool:
-    return entry.shape == "number" and not entry.domains and entry.symbol.look.stem in _POSITIVE
+def _letter(entry: Entry) -> str:
+    return entry.symbol.look.stem if entry.shape == "number" and not entry.domains else ""
+
+
+def _is_a_fraction(name: str, entry: Entry, claim: Formula) -> bool:
+    """The `p` of `1 - p`, and the `\\delta` of `1/\\delta`."""
+    shown = Binary("/" if _letter(entry) == "delta" else "-", Number("1"), Name(name))
+    return _letter(entry) in _FRACTIONS and shown in descendants(claim)
 
 
 def _open_ranges(claim: Formula, scope: Scope) -> list[Comparison]:

@@ -77,7 +77,12 @@ class Logic(Relations):
         if tokens[0].symbol in _QUANTIFIERS:
             return self._quantified_before(tokens)
         if tokens[-1].kind == "text" and (name := PROPERTIES.get(tokens[-1].text.strip(" ."))):
-            return self._property(name, split(tokens[:-1], {",", r"\land"}))
+            written = trimmed(tokens[:-1], {",", r"\land"})
+            subjects, *related = split(written, RELATIONS)  # `X, Y \sim N(0, 1) \text{ independent}`
+            said = self._property(name, split(subjects, {",", r"\land"}))
+            if len(related) > 1:
+                raise InputError("cannot tell of what these words are said", tokens[-1].span)
+            return joined("and", self.statement(written), said) if related else said
         if tokens[-1].kind == "text" and (name := GRADED.get(tokens[-1].text.strip(" ."))):
             verbs = [
                 at for at, token in enumerate(tokens) if (token.kind, token.text.strip()) == ("text", "is")

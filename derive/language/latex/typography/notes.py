@@ -138,7 +138,9 @@ def read_note(text: str, span: Span, place: str = "") -> Note:
     )
     leads = place not in ("", "tag", "footnote", "brace")
     supposed = Guess("doubt", f"`{shown}` may stand for a hypothesis")
-    is_short = _SHORT_TAG.fullmatch(shown) and not (_CHANGING.search(words) or "mathbb" in text)
+    is_short = _SHORT_TAG.fullmatch(shown) and not (
+        _CHANGING.search(words) or words == "IID" or "mathbb" in text
+    )
     if is_label(text) or (place == "tag" and is_short):
         return Note(span, cites, leads=leads)
     if place == "brace":

@@ -81,6 +81,12 @@ def _bits(step: Step) -> Iterator[Guess]:
             yield Guess("doubt", "information may be meant in bits")
 
 
+def _densities(step: Step) -> Iterator[Guess]:
+    for law in (call.arguments[0] for call in step.calls if called(call) == "entropy" and step.entries):
+        if isinstance(law, Call) and called(law) == "law" and isinstance(law.arguments[0], Binary):
+            yield Guess("doubt", "the entropy may be that of a density")
+
+
 def _logarithms(step: Step) -> Iterator[Guess]:
     """`2^{\\log n} = n` and `\\log 2n = 1 + \\log n` hold in another base, and `0 \\log 0` may be 0."""
     for node in step.claimed if step.counts["log"] else ():
@@ -160,4 +166,13 @@ def _stronger_words(step: Step) -> Iterator[Guess]:
                     yield Guess("doubt", "a chain of independent variables may be meant of them all")
 
 
-RULES = (_constants, _imaginary, _some_constant, _bits, _logarithms, _fractions_that_count, _stronger_words)
+RULES = (
+    _constants,
+    _imaginary,
+    _some_constant,
+    _bits,
+    _densities,
+    _logarithms,
+    _fractions_that_count,
+    _stronger_words,
+)

@@ -113,6 +113,14 @@ def _bars(step: Step) -> Iterator[Guess]:
             yield Guess("excuse", f"bars round `{name}` may give a determinant or the size of a set")
 
 
+def _covariance(step: Step) -> Iterator[Guess]:
+    for call in step.calls:
+        if called(call) in ("normal", "Normal"):
+            for name in _open_capitals(step).keys() & set(free_names(call.arguments[-1:])):
+                if step.stem(Name(name)) in ("Sigma", "Lambda", "K"):
+                    yield Guess("condition", f"`{name}` is a number, not a matrix")
+
+
 def _square(step: Step) -> Iterator[Guess]:
     """Inferred matrices are square, and `\\det(AB) = \\det(BA)` fails for others."""
     if not any(called(call) in _NEED_SQUARES for call in step.calls):
@@ -148,6 +156,7 @@ RULES = (
     _before_a_column,
     _primes,
     _bars,
+    _covariance,
     _square,
     _dimension,
 )

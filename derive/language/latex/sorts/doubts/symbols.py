@@ -43,8 +43,9 @@ def _unknown(step: Step) -> Iterator[Guess]:
             or (bool(symbol.arguments) and not _is_any_function(entry, values) and not has_value)
             or (not symbol.arguments and not set(look.marks) <= _MERE_MARKS | {"bar"})
             or (bool(look.label) and not look.label.isdigit() and not has_value)
-            or (look.font in SET_FONTS | {"blackboard"} and entry.shape != "set")
-            or look in (Look("e"), Look("pi"), Look("Omega"))
+            or (look.font in SET_FONTS and entry.shape != "set")
+            or look.font == "blackboard"
+            or look in (Look("e"), Look("pi"), Look("Omega"), Look("I"))
             or (word and not any(mentions(given, name) for given in step.givens))
         )
         if unknown:
@@ -83,6 +84,23 @@ def _statistics(step: Step) -> Iterator[Guess]:
                 yield Guess("doubt", "`q` may stand for `1 - p`")
 
 
+def _optima(step: Step) -> Iterator[Guess]:
+    """`f^*` beside `f(x)`, and `\\mu^*` beside `\\mu_i`."""
+    varying = {entry.symbol.look.stem for entry in step.entries.values() if entry.domains}
+    for name, entry in step.entries.items():
+        look = entry.symbol.look
+        if look.marks == ("star",) and look.stem in varying and entry.shape == "number" and not entry.domains:
+            if not any(mentions(given, name) for given in step.givens):
+                yield Guess("doubt", f"`{name}` may be the best value of `{look.stem}`")
+
+
+def _conjugates(step: Step) -> Iterator[Guess]:
+    orders = [call.arguments[-1] for call in step.calls if called(call) == "norm"]
+    exponents = set(free_names([*orders, *(power.right for power in step.powers)]))
+    if {"p", "q"} <= (exponents & step.entries.keys()) - set(free_names(step.givens)):
+        yield Guess("doubt", "`p` and `q` may be conjugate exponents")
+
+
 def _related(step: Step) -> Iterator[Guess]:
     """`x`, `x_i`, `\\bar{x}` and `\\mathbf{x}` are read as unrelated, but seldom are."""
     entries, scope = step.entries, step.scope
@@ -110,4 +128,4 @@ def _related(step: Step) -> Iterator[Guess]:
             yield Guess("doubt", f"the symbols written with `{stem}` are read as unrelated")
 
 
-RULES = (_unknown, _customary, _statistics, _related)
+RULES = (_unknown, _customary, _statistics, _optima, _conjugates, _related)

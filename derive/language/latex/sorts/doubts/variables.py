@@ -17,6 +17,7 @@ from derive.language.walk import children, descendants
 _DEPENDENT = FUNCTION_LETTERS | set("uvwyz")
 _OPERATORS = frozenset({"sum", "prod", "max", "min", "sup", "inf", "integral", "limit", "diff"})
 _NOISES = frozenset({"eta", "delta"})
+_ITERATES = frozenset({"x", "w", "theta"})
 _PROCESSES = frozenset("abpqs")
 
 
@@ -93,20 +94,28 @@ def _stands_bare(mean: Node, name: str) -> bool:
 
 def _constant_by_its_letter(step: Step) -> Iterator[Guess]:
     """The `\\eta` of `X + \\eta` may be noise, and `a_t` an action, unless it also stands outside means."""
-    suspects = set()
+    suspects, iterates = set(), set()
     for mean in step.means:
         for part in descendants(mean.body):
             if isinstance(part, Index) and step.stem(part) in _PROCESSES and mentions(part, "t"):
                 suspects.add(name_of(part))
+            elif isinstance(part, Index) and not mean.conditions and _is_an_iterate(step, part):
+                iterates.add(name_of(part))
         for total in (
             part for part in descendants(mean.body) if part in step.sums and isinstance(part, Formula)
         ):
             suspects |= {name_of(term) for term in terms(total) if step.stem(term) in _NOISES}
     formulas = (*step.givens, step.claim) if suspects else ()
     outside = {name for formula in formulas for name in layers_of(formula, step.scope).outside.names}
-    for name in sorted((suspects - outside) & step.entries.keys()):
+    for name in sorted((suspects - outside | iterates) & step.entries.keys()):
         if step.sorts.chance(step.entries[name].symbol) == "constant":
             yield Guess("condition", f"`{name}` is not random")
+
+
+def _is_an_iterate(step: Step, member: Index) -> bool:
+    """To take `x_t` out of a mean is a usual slip, so its standing outside shows nothing."""
+    entry = step.scope.entry(member)
+    return bool(entry and entry.symbol.look.stem in _ITERATES and free_names(member.indices) == ["t"])
 
 
 def _outside_means(step: Step) -> Iterator[Guess]:
