@@ -1,9 +1,10 @@
 """Measures `derive check` on other people's documents, as they were written.
 
-    python benchmarks/papers.py FOLDER [--slips N] [--readings N] [--timing] [--jobs N]
+    python benchmarks/papers.py FOLDER [--slips N] [--readings N] [--timing] [--jobs N] [--timeout SECONDS]
 
 FOLDER/index.tsv names the documents, one on each line. Without it, every .tex file of the folder is taken.
 Whether an alarm is false, or a reading wrong, is for a reader to say: both are printed.
+With --timing the cache starts empty, unless DERIVE_CACHE names one.
 """
 
 import argparse
@@ -15,13 +16,18 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 from derive.checking.options import Options
+from derive.checking.workers.pool import shut_down
 from derive.papers.paper import check_paper
 from derive.source import InputError
 
 TIMEOUT = 120  # the searches count their steps, so with time to spare no verdict depends on the load
+EDITS = 5
 SETTLED, ALARMS = ("proved", "conditional"), ("refuted", "suspect")
 # Slips are made in the source, with no knowledge of how it is read.
 SLIPS = {
@@ -38,11 +44,9 @@ SLIPS = {
 
 def documents(folder):
     index = folder / "index.tsv"
-    return (
-        [folder / name for name in index.read_text().split()]
-        if index.exists()
-        else sorted(folder.glob("*.tex"))
-    )
+    if not index.exists():
+        return sorted(folder.glob("*.tex"))
+    return [folder / row.split("\t")[0] for row in index.read_text().splitlines() if row.strip()]
 
 
 def share(part, whole):
@@ -74,8 +78,8 @@ def survey(papers):
         print(f"  {line.verdict} {place(line)}: {line.reading}\n      {line.edit and line.edit.change}")
 
 
-def with_a_slip(path, result, line, options, chooser):
-    """The kind of slip, and what the link is then called."""
+def slip_in(line, chooser):
+    """The kind of slip, and the text of the file with it."""
     text, start, end = source_of(line.span)
     sites = {
         kind: list(re.compile(pattern).finditer(text, start, end)) for kind, (pattern, _) in SLIPS.items()
@@ -83,36 +87,49 @@ def with_a_slip(path, result, line, options, chooser):
     if not (kinds := [kind for kind in sites if sites[kind]]):
         return None
     found = chooser.choice(sites[kind := chooser.choice(kinds)])
-    unsaved = {
-        Path(line.span.path).resolve(): text[: found.start()] + SLIPS[kind][1](found) + text[found.end() :]
-    }
+    return kind, text[: found.start()] + SLIPS[kind][1](found) + text[found.end() :]
+
+
+def with_a_slip(path, result, line, text, options):
+    """What the link is then called. Nothing after its display is decided."""
     seen = []
 
     def note(other):
-        seen.extend(
-            [other] if (other.span.path, other.span.line) == (result.span.path, result.span.line) else []
-        )
+        if (other.span.path, other.span.line) == (result.span.path, result.span.line):
+            seen.append(other)
 
+    unsaved = {Path(line.span.path).resolve(): text}
     check_paper(path, options, unsaved=unsaved, on_result=note, stop=lambda: "found" if seen else "")
     if not seen or len(seen[0].lines) != len(result.lines):
         return None
     changed = seen[0].lines[result.lines.index(line)]
-    return None if changed.reading == line.reading else (kind, changed)
+    return None if changed.reading == line.reading else changed
+
+
+def planted(settled, count, options):
+    """Each link with its slip's kind and outcome. One that leaves the reading as it was does not count."""
+    chooser = random.Random(0)
+    untried = ((*link, *slip) for link in settled if (slip := slip_in(link[2], chooser)))
+    with ProcessPoolExecutor(options.workers) as processes:
+        while tried := list(islice(untried, count)):
+            jobs = [
+                processes.submit(with_a_slip, path, result, line, text, replace(options, jobs=1))
+                for path, result, line, _, text in tried
+            ]
+            for (_, _, line, kind, _), job in zip(tried, jobs, strict=True):
+                if changed := job.result():
+                    count -= 1
+                    yield line, kind, changed
 
 
 def slips(settled, count, options):
     """A slip in an inequality may leave it true, so equations are counted apart."""
-    chooser, counts = random.Random(0), {"equations": Counter(), "inequalities": Counter()}
-    for path, result, line in settled:
-        if sum(part.total() for part in counts.values()) == count:
-            break
-        if planted := with_a_slip(path, result, line, options, chooser):
-            kind, changed = planted
-            counts["inequalities" if re.search("[<>]", line.reading) else "equations"][changed.verdict] += 1
-            if changed.verdict not in ALARMS:
-                print(
-                    f"  {changed.verdict} with a slip ({kind}) {place(line)}: {changed.reading}", flush=True
-                )
+    counts = {"equations": Counter(), "inequalities": Counter()}
+    for line, kind, changed in planted(settled, count, options):
+        counts["inequalities" if re.search("[<>]", line.reading) else "equations"][changed.verdict] += 1
+        if changed.verdict not in ALARMS:
+            print(f"  {changed.verdict} with a slip ({kind}) {place(line)}: {changed.reading}", flush=True)
+            print(f"      it was: {line.reading}")
     for name, verdicts in counts.items():
         print(
             f"slips in {name} that raise an alarm:",
@@ -134,31 +151,67 @@ def readings(settled):
         )
 
 
-def seconds(*arguments, **environment):
-    """Of the processor, workers included."""
+def timed(work, *arguments, **keywords):
+    """Its value, the seconds that passed, and those of the processor, workers included."""
     before = os.times()
-    subprocess.run([sys.executable, *arguments], capture_output=True, env=os.environ | environment)
+    value = work(*arguments, **keywords)
+    shut_down()  # a worker's time counts once it has ended
     after = os.times()
-    return sum(after[2:4]) - sum(before[2:4])
+    return value, after.elapsed - before.elapsed, sum(after[:4]) - sum(before[:4])
 
 
-def timing(folder, papers, settled, jobs):
-    """The document with most displays, with an empty cache and then after one edit."""
-    unit = min(seconds("-c", "import sympy") for _ in range(3))
-    paper = max(
-        (paper for paper in papers if len(paper.results) <= 120), key=lambda paper: len(paper.results)
-    )
-    line = next(line for path, _, line in settled if path == paper.path)
+def command(*arguments):
+    return timed(subprocess.run, [sys.executable, *arguments], capture_output=True)[1:]
+
+
+def after_edits(paper, options):
+    """The times of the command after each of a few edits to a copy, in links spread over the document."""
+    lines = [line for result in paper.results for line in result.lines if line.reading and not line.role]
     with tempfile.TemporaryDirectory() as scratch:
-        copy = Path(shutil.copytree(folder, Path(scratch) / "copy"))
-        command = "-m", "derive", "check", "--jobs", str(jobs), str(copy / paper.path.relative_to(folder))
-        first = seconds(*command, DERIVE_CACHE=scratch)
-        text, _, end = source_of(line.span)
-        (copy / Path(line.span.path).relative_to(folder)).write_text(text[:end] + " + 0" + text[end:])
-        second = seconds(*command, DERIVE_CACHE=scratch)
-    count = len(paper.results)
-    print(f"{paper.path.name}, {count} displays: {first / unit * 100 / count:.0f} U for each 100 at first")
-    print(f"after one edit: {second / unit:.1f} U")
+
+        def copy_of(path):
+            return Path(scratch, *Path(path).absolute().parts[1:])
+
+        for file in filter(Path.is_file, paper.files):
+            copy_of(file).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(file, copy_of(file))
+        limits = "--jobs", str(options.workers), "--timeout", str(options.timeout)
+        check = "-m", "derive", "check", *limits, str(copy_of(paper.path))
+        command(*check)
+        yield command(*check)
+        for line in random.Random(0).sample(lines, min(EDITS, len(lines))):
+            text, _, end = source_of(replace(line.span, path=str(copy_of(line.span.path))))
+            copy_of(line.span.path).write_text(text[:end] + " + 0" + text[end:])
+            yield command(*check)
+
+
+def timing(papers, first, options):
+    unit = min(command("-c", "import sympy")[1] for _ in range(5))
+
+    def in_units(times, scale=1):
+        passed, used = (seconds * scale / unit for seconds in times)
+        return f"{passed:.1f} U pass, {used:.1f} U of the processor"
+
+    print(f"U = {unit:.2f} s, with {options.workers} workers")
+    print(
+        "first run, for each 100 displays:", in_units(first, 100 / sum(len(each.results) for each in papers))
+    )
+    paper = min(papers, key=lambda paper: abs(len(paper.results) - 100))
+    unchanged, *edited = after_edits(paper, options)
+    print(f"{paper.path.name}, {len(paper.results)} displays, unchanged:", in_units(unchanged))
+    for times in sorted(edited):
+        print("  after one edit:", in_units(times))
+
+
+def checked(paths, options):
+    papers = []
+    for path in paths:
+        try:
+            papers.append(check_paper(path, options))
+            print(f"{path.name}: {len(papers[-1].results)} displays", file=sys.stderr, flush=True)
+        except InputError as error:
+            print(f"{path.name}: {error}")
+    return papers
 
 
 def main():
@@ -169,14 +222,17 @@ def main():
         "--readings", type=int, default=0, metavar="N", help="show N settled links beside their source"
     )
     parser.add_argument("--timing", action="store_true")
-    parser.add_argument("--jobs", type=int, default=1)
+    parser.add_argument("--jobs", type=int, help="worker processes (default: one for each core)")
+    parser.add_argument("--timeout", type=float, default=TIMEOUT, metavar="SECONDS", help="for each link")
     arguments = parser.parse_args()
-    folder, options, papers = arguments.folder.resolve(), Options(TIMEOUT, arguments.jobs), []
-    for path in documents(folder):
-        try:
-            papers.append(check_paper(path, options))
-        except InputError as error:
-            print(f"{path.name}: {error}")
+    with tempfile.TemporaryDirectory() as empty:
+        if arguments.timing:
+            os.environ.setdefault("DERIVE_CACHE", empty)
+        measure(arguments, Options(arguments.timeout, arguments.jobs))
+
+
+def measure(arguments, options):
+    papers, *first = timed(checked, documents(arguments.folder.resolve()), options)
     survey(papers)
     settled = [
         (paper.path, result, line)
@@ -189,8 +245,8 @@ def main():
     readings(settled[: arguments.readings])
     if arguments.slips:
         slips(settled, arguments.slips, options)
-    if arguments.timing:
-        timing(folder, papers, settled, arguments.jobs)
+    if arguments.timing and papers:
+        timing(papers, first, options)
 
 
 if __name__ == "__main__":
