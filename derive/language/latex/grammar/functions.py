@@ -22,6 +22,7 @@ from derive.language.latex.operators import matrices
 from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.probability import BRACKETS
 from derive.language.latex.operators.ranges import clauses_for
+from derive.language.latex.sorts.symbols import BASELESS_LOG
 from derive.language.latex.tokens import Token, Tokens, closing, enclosed, find, span_of, spelled
 from derive.language.latex.typography.vocabulary import FUNCTIONS, OF_FUNCTIONS, READ_BY_SORT, TRACES
 from derive.source import InputError
@@ -93,6 +94,8 @@ def read_function(reader: Reader) -> Formula:
     formula = curve(reader, name, argument)
     if name == "log" and base is None:
         reader.logarithms.add(start.text)
+        if reader.scope.names and start.text == "log":
+            reader.scope.names.record("spelled", BASELESS_LOG)
     if name == "tan":
         formula = Binary("/", call("sin", argument), call("cos", argument))
     if base is not None and spelled(base) != "e":

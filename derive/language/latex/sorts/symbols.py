@@ -90,6 +90,9 @@ class Symbol(NamedTuple):
         return not (self.below or self.above or self.arguments or self.unknown)
 
 
+BASELESS_LOG = Symbol(Look("log", "roman"))  # as against `\ln`
+
+
 class Slot(NamedTuple):
     """The place of a function's argument, or the members of a set."""
 

@@ -10,7 +10,7 @@ from derive.language.formulas import Binary, Call, Comparison, Formula, Name, Nu
 from derive.language.latex.grammar.scope import mentions
 from derive.language.latex.guesses import Guess
 from derive.language.latex.sorts.doubts.step import Step, called, factors, terms
-from derive.language.latex.sorts.symbols import Look, Symbol
+from derive.language.latex.sorts.symbols import BASELESS_LOG, Look, Symbol
 from derive.language.walk import descendants
 
 _INFORMATION = ("entropy", "mutual_information", "conditional_information", "KL")
@@ -89,11 +89,12 @@ def _densities(step: Step) -> Iterator[Guess]:
 
 def _logarithms(step: Step) -> Iterator[Guess]:
     """`2^{\\log n} = n` and `\\log 2n = 1 + \\log n` hold in another base, and `0 \\log 0` may be 0."""
+    is_open = step.sorts.has("spelled", BASELESS_LOG)
     for node in step.claimed if step.counts["log"] else ():
         match node:
-            case Binary("^", Number("2" | "10"), exponent) if mentions(exponent, "log"):
+            case Binary("^", Number("2" | "10"), exponent) if is_open and mentions(exponent, "log"):
                 yield Guess("excuse", "`log` may be meant to another base")
-            case Comparison(sides) if _counts_digits([term for side in sides for term in terms(side)]):
+            case Comparison(sides) if is_open and _counts_digits([t for side in sides for t in terms(side)]):
                 yield Guess("excuse", "`log` may be meant to another base")
             case Binary("*", left, right) if _weighs_log(left, right) or _weighs_log(right, left):
                 yield Guess("gap", "`0 log 0` may be meant to be 0")
