@@ -14,8 +14,13 @@ Seen = dict[bytes, object]
 _EVERYTHING = "all of it"
 
 
+def _plain(key: object) -> object:
+    """Keys that are equal, as `False` and 0 are, must be spelled alike."""
+    return [*map(_plain, key)] if isinstance(key, tuple) else int(key) if isinstance(key, int) else key
+
+
 def _name(table: str, key: Hashable) -> bytes:
-    return blake2b(repr((table, key)).encode(errors="surrogatepass"), digest_size=10).digest()
+    return blake2b(repr((table, _plain(key))).encode(errors="surrogatepass"), digest_size=10).digest()
 
 
 class Watched:
