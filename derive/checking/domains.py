@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 from derive.kernel.meaning import defined, holds, over_parts, own_condition
 from derive.kernel.oracles.polynomials import normalize
-from derive.prover.engine.shapes import is_a_size
+from derive.prover.engine.shapes import is_a_size, margin
 from derive.prover.finiteness import finiteness, speaks_of_finiteness
 from derive.terms.build import (
     FALSE,
@@ -17,8 +18,8 @@ from derive.terms.build import (
     bind,
     conj,
     conjuncts,
-    le,
     ne,
+    sub,
     unbind,
 )
 from derive.terms.notions import is_notion
@@ -78,11 +79,8 @@ def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
         case "all" | "ae", (domain, fn):
             member, body = unbind(fn, domain, *whole)
             own = set(conjuncts(apply(domain, member))) if formula.op == "all" else set()
-            own |= (
-                {le(ZERO, member)} if domain.op in ("range", "from") and is_a_size(domain.args[0]) else set()
-            )
             pieces = _split(body, whole.union(part.args[0] for part in own if part.op == "integer"))
-            plain = (_unguarded(piece, member) for piece in pieces if own.isdisjoint(_options(piece)))
+            plain = (_unguarded(piece, member) for piece in pieces if not _is_given(piece, own))
             return tuple(bind(formula.op, domain, member, p) if member in p.free else p for p in plain)
         case "implies", (guard, body):
             pieces = () if normalize(guard) is FALSE else _split(body, whole)
@@ -100,8 +98,14 @@ def _split(formula: Term, whole: frozenset[Term]) -> tuple[Term, ...]:
     return () if is_evident else (formula,)
 
 
-def _options(formula: Term) -> tuple[Term, ...]:
-    return formula.args if formula.op == "or" else (formula,)
+def _is_given(formula: Term, known: set[Term]) -> bool:
+    """Whether it, or one of its alternatives, is a known bound or looser by a number."""
+    options = formula.args if formula.op == "or" else (formula,)
+    bounds = product(
+        (each for each in options if each.op == "le"), (each for each in known if each.op == "le")
+    )
+    slacks = (normalize(sub(margin(wanted), margin(bound))) for wanted, bound in bounds)
+    return formula in known or any(slack.op == "num" and slack.data >= 0 for slack in slacks)
 
 
 def _unguarded(formula: Term, member: Term) -> Term:

@@ -19,6 +19,7 @@ from derive.prover.engine.marks import FORWARD
 from derive.prover.engine.premises import narrowed
 from derive.prover.engine.search import Plan, limited
 from derive.prover.engine.shapes import is_plain, is_structured, notions, outer_atoms, symbols, takes_vectors
+from derive.prover.methods.aligning import compares_functions, term_by_term
 from derive.prover.methods.chains import by_multipliers, chain_plans
 from derive.prover.methods.lemma_search import LemmaSearch, is_tail
 from derive.prover.methods.notions import knowing_unfolded, unfoldable, unfoldable_in_facts, unfolding
@@ -31,6 +32,7 @@ from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, subterms
 
 QUICK_STEPS, ROUTINE_STEPS, CAREFUL_STEPS, _THOROUGH_STEPS = 400, 800, 1200, 2500
+_FEW_STEPS = 200
 _EARLY = 4  # a goal that is put another way gets only the plans that cost less
 
 
@@ -71,6 +73,9 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
     for fact in islice(stated_bounds(ctx, goal), 2):
         run = partial(through_bound, replace(ctx.at(CAREFUL), thorough=True), goal, fact)
         yield Plan("through a stated bound", 1.3, ROUTINE_STEPS, run)
+    if not ctx.citations and compares_functions(normalize(goal)):
+        run = partial(term_by_term, replace(ctx, depth=CAREFUL, thorough=True), goal)
+        yield Plan("term by term, with calculus", 1.6, _FEW_STEPS, run)
     lemmas = LemmaSearch(replace(ctx, depth=CAREFUL), goal)
     if is_tail(goal) and not ctx.citations:
         yield _later("putting in definitions", 1.45, partial(_tails_as_defined, ctx, goal))

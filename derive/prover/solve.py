@@ -18,7 +18,7 @@ from derive.prover.engine.shapes import (
     operators,
     symbols,
 )
-from derive.prover.methods import conditionals, connectives, reductions, subsets, suprema
+from derive.prover.methods import aligning, conditionals, connectives, reductions, subsets, suprema
 from derive.prover.methods.backward import backward
 from derive.prover.methods.bounds import from_known_bounds
 from derive.prover.methods.citations import as_stated, with_citations
@@ -144,6 +144,7 @@ _METHODS = (
         210,
         "cases",
     ),
+    Method("reindexing", aligning.by_reindexing, aligning.has_shifted_sums, 260, "algebra"),
     Method("under binders", _through_binders, _has_binders, 300, "monotonicity"),
     Method("simplified, under binders", _after_simplifying, _has_binders, 310, "monotonicity"),
     Method("one set", subsets.inside_one_set, subsets.has_subsets, 315, "counting"),

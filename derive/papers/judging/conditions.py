@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from derive.checking.domains import divisors, given, unsaid
 from derive.kernel.meaning import over_parts, total
 from derive.kernel.oracles.polynomials import normalize
 from derive.models.finder import find_model
-from derive.prover.engine.shapes import is_comparison, margin
+from derive.prover.engine.shapes import is_comparison, margin, symbols
 from derive.terms.build import (
     ONE,
     ZERO,
@@ -26,6 +27,7 @@ from derive.terms.sorts import REAL
 from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Statement, Variable
 from derive.terms.term import Term, apply, lam, num, op, subterms, var
 
+_MOST_LISTED = 4
 _MODEL_STEPS = 12_000
 _OVER_A_SET = ("sup", "inf", "max", "min", "all", "lib.argmin", "lib.argmax")
 _OUTCOME = var("outcome!condition", OUTCOME)
@@ -42,6 +44,7 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
         variable
         for variable in statement.variables
         if variable.kind in ("real", "int", "nat")
+        and variable.rank < 2
         and "!" not in variable.term.data
         and variable.term.data not in declared
         and not any(domain.sort.args[0].is_function for domain in variable.domains)
@@ -59,9 +62,16 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     found += _memberships(statement)
     found += _independence([each for each in numbers if each.random and each.term in claim.free], claim)
     found = [sign for sign in dict.fromkeys(found) if sign is not claim]
-    if has_a_model(given(statement, found)) or not has_a_model(statement):
+    if has_a_model(given(statement, found)):
         return found
-    return _allowed(statement, found)
+    if has_a_model(statement):
+        return _allowed(statement, found)
+    # Some hypothesis is too hard to find a model of. Those on plain numbers can still rule a sign out.
+    simple = replace(statement, hypotheses=tuple(h for h in statement.hypotheses if not symbols(h.formula)))
+    on_numbers = [sign for sign in found if not symbols(sign)]
+    if has_a_model(given(simple, on_numbers)) or not has_a_model(simple):
+        return found
+    return _allowed(simple, on_numbers) + [sign for sign in found if symbols(sign)]
 
 
 def _allowed(statement: Statement, conditions: list[Term]) -> list[Term]:
@@ -80,6 +90,8 @@ def _wherever(claim: Term, demand: Callable[[Term], Iterable[Term]]) -> Term:
     def throughout(term: Term) -> Term:
         if term.op == "within":  # its guard is a matter of the domain
             return throughout(term.args[1])
+        if term.op in ("and", "or"):  # what is meant of one part is meant whatever the others say
+            return conj(*map(throughout, term.args))
         return conj(over_parts(term, throughout), *demand(term))
 
     return throughout(claim)
@@ -97,6 +109,8 @@ def _usual_bounds(term: Term) -> Iterator[Term]:
             yield from [lt(value, ONE)] if spine(value)[0].op == "var" else []
         case "range", (low, high) if DIMENSION not in high.free:
             yield le(total(low), total(high))
+        case "sqrt", (value,) if value.op == "Var":
+            yield lt(ZERO, value)
         case "ite", (test, inside, _) if inside.op == "integral":
             yield total(test)
         case "series", (_, fn) if not any(part.op == "factorial" for part in subterms(fn)):
@@ -167,16 +181,26 @@ def _place(value: Term) -> tuple[Term, int]:
 
 
 def _independence(variables: list[Variable], claim: Term) -> list[Term]:
-    """Of two variables, or of the members of one family that the claim runs over."""
+    """Of the few variables or members that the claim writes, or of those of one family that it runs over."""
+    names = {variable.term for variable in variables}
+    values = (part for part in subterms(claim) if part.op == "app" and part.args[1].sort is OUTCOME)
+    members = list(dict.fromkeys(total(value.args[0]) for value in values if spine(value)[0] in names))
+    if not any(member.loose for member in members):
+        return [_independent(members)] if 2 <= len(members) <= _MOST_LISTED else []
     families = [variable for variable in variables if variable.domains]
-    if len(families) == 1 and len(families[0].domains) == 1:
-        (family,) = families
-        runs = (part for part in subterms(claim) if part.args[:1] and family.term in part.free)
-        domains = (*(part.args[0] for part in runs), family.domains[0])
-        ranges = [each for each in domains if each.op in ("range", "from") and not each.loose]
-        return [op("independent", AMBIENT_LAW, each, family.term) for each in ranges[:1]]
-    if len(variables) == 2 and not families:
-        index = var("i!condition")
-        pair = op("ite", eq(index, ONE), *(apply(variable.term, _OUTCOME) for variable in variables))
-        return [op("independent", AMBIENT_LAW, op("range", ONE, num(2)), lam(index, lam(_OUTCOME, pair)))]
-    return []
+    if len(families) != 1 or len(families[0].domains) != 1:
+        return []
+    (family,) = families
+    runs = (part for part in subterms(claim) if part.args[:1] and family.term in part.free)
+    domains = (*(part.args[0] for part in runs), family.domains[0])
+    ranges = [each for each in domains if each.op in ("range", "from") and not each.loose]
+    return [op("independent", AMBIENT_LAW, each, family.term) for each in ranges[:1]]
+
+
+def _independent(members: list[Term]) -> Term:
+    index, listed = var("i!condition"), apply(members[-1], _OUTCOME)
+    for place in reversed(range(1, len(members))):
+        listed = op("ite", eq(index, num(place)), apply(members[place - 1], _OUTCOME), listed)
+    return op(
+        "independent", AMBIENT_LAW, op("range", ONE, num(len(members))), lam(index, lam(_OUTCOME, listed))
+    )

@@ -163,7 +163,7 @@ class Algebra:
         for marked in self.ctx.library.marked(EXPAND, special_case(term.op)) if is_notion(term) else ():
             for rule in rules_of(claim_of(marked.lemma)) if self.rewrites < _MAX_REWRITES else ():
                 for binding in telling_matches(rule.conclusion.args[0], term):
-                    if step := Equation(rule.theorem).at(self.ctx, binding):
+                    if step := Equation(rule.theorem).at(self.ctx, binding, _premise):
                         return step
         is_root = term.op == "pow" and (term.args[0].op == "sqrt" or is_notion(term.args[0]))
         return by_rewriting_lemma(self.ctx, term) if is_root or is_notion(term) else None
@@ -447,11 +447,11 @@ def _is_value(formula: Term) -> bool:
 
 
 def _premise(ctx: Context, premise: Term) -> Theorem | None:
-    """A property, such as symmetry, is proved by identities alone."""
+    """A property, such as symmetry, or that a determinant is not 0, is proved by identities alone."""
     progress = progress_of(ctx)
     searches, progress.searches = progress.searches, MAX_SEARCHES
     try:
-        return ctx.quick(premise) or (ctx.routine(premise) if is_notion(premise) else None)
+        return ctx.quick(premise) or (ctx.routine(premise) if notions(premise) else None)
     finally:
         progress.searches = searches
 

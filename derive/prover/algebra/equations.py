@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.algebra.networks import last_indices, network
-from derive.prover.engine.context import Context
+from derive.prover.engine.context import Context, Tactic
 from derive.prover.engine.logic import arithmetic_law, assuming, chain, detach, normalized
 from derive.prover.engine.matching import Binding, is_unknown, unknowns
 from derive.prover.engine.rules import Rule, instantiated
@@ -45,9 +45,9 @@ class Equation:
     def is_recursion(self) -> bool:
         return spine(self.left)[0] in self.right.free
 
-    def at(self, ctx: Context, binding: Binding) -> Theorem | None:
+    def at(self, ctx: Context, binding: Binding, prove: Tactic = Context.quick) -> Theorem | None:
         instance = instantiated(self.theorem, binding)
-        return None if unknowns(instance.conclusion) else detach(instance, ctx.quick)
+        return None if unknowns(instance.conclusion) else detach(instance, partial(prove, ctx))
 
 
 def _exchanged(entry: Term) -> Term | None:

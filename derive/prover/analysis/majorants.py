@@ -288,7 +288,7 @@ def compare_limits(ctx: Context, goal: Term) -> Theorem | None:
     along, parts, rest = found
     if len(parts) == 1 and simplify(ctx, goal):
         return None
-    return _by_terms(ctx, goal, along, parts, rest) or _by_larger_series(ctx, goal)
+    return _by_larger_series(ctx, goal) or _by_terms(ctx, goal, along, parts, rest)
 
 
 def _by_larger_series(ctx: Context, goal: Term) -> Theorem | None:

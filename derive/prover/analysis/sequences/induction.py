@@ -42,6 +42,8 @@ def has_neighbours(atom: Term) -> bool:
 def by_short_induction(ctx: Context, goal: Term) -> Theorem | None:
     """Powers go to the methods for numbers, which take their logarithms, before a long induction."""
     counting = [atom for atom in outer_atoms(goal) if _counters(ctx, atom)]
+    if goal.op == "eq" and {"pow"} < {atom.op for atom in counting} <= {"pow", "factorial", "binomial"}:
+        return None  # such identities yield to cancelling
     if any(atom.op != "pow" for atom in counting):
         return by_induction(ctx, goal)
     is_signed = all(ctx.quick(le(ZERO, atom.args[0])) for atom in counting)
