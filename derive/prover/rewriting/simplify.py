@@ -191,8 +191,7 @@ def by_rewriting_lemma(ctx: Context, term: Term) -> Theorem | None:
         for binding in matches(pattern, term)[: None if is_written else 1]:
             instance = instantiated(general, with_known_properties(ctx, general.conclusion, binding))
             left, right = map(normalize, instance.conclusion.args[1].args)
-            is_stuck = term in subterms(right) if is_written else right is term
-            if left is term and not is_stuck and not unknowns(instance.conclusion):
+            if left is term and term not in subterms(right) and not unknowns(instance.conclusion):
                 if equation := _by_rules(ctx, term, instance) if is_written else detach(instance, ctx.quick):
                     return equation
     return None
