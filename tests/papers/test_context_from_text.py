@@ -55,6 +55,15 @@ def offered(display):
         (r"Define $a$ such that $a = 1$ iff the coin shows heads. Then", []),
         (r"Let $a = 1$ with probability one half, and $a = 2$ otherwise. Then", []),
         (r"Let $a = 1$ if we win. Then", []),
+        (r"Let $a$ be real, e.g., $a = 1$. Then", []),
+        (r"Except when $a > 0$,", []),
+        (r"We have, with equality if $a = b$,", []),
+        (r"Suppose $a = b$ up to a constant. Then", []),
+        (r"Let $a$ be a random variable with positive variance. Then", []),
+        (r"Let $a$ be a real number and $d$ positive. Then", []),
+        (r"First suppose $a > 0$. In general,", []),
+        (r"Suppose $a > 0$. This is impossible. So", []),
+        (r"When $a > 0$ we have \[ c = 2c, \] and when $a < 0$ we have", ["a < 0"]),
         (r"There exists $a > 0$ with a property. Now", []),
         (r"We will show that \[ a < 2b. \] First,", []),
         (r"\begin{lemma} Let $a > 0$. \end{lemma} Now", []),
@@ -198,3 +207,24 @@ def test_a_root_may_put_a_space_before_the_name_of_a_chapter(tmp_path):
     (tmp_path / "one.tex").write_text(r"\[ a = a \]")
     (tmp_path / "book.tex").write_text(r"\documentclass{book}\begin{document}\include {one}\end{document}")
     assert expand_document(tmp_path / "one.tex").root == tmp_path / "book.tex"
+
+
+def test_a_picked_index_is_not_any_index(read):
+    (display,) = read(r"Fix $k$ with $a_k = 0$. Then \[ a_{k+1} \le 0. \]")
+    assert "a[k + 1] = 0" not in offered(display)
+
+
+@pytest.mark.parametrize(
+    ("text", "condition"),
+    [
+        (r"Let $\|\cdot\|$ be an arbitrary norm. \[ \|x\|^2 \ge \langle x, x \rangle \]", "Euclidean"),
+        (r"All logarithms are to base 2. \[ \log 2 \le 0.7 \]", "natural"),
+        (r"Let $z$ be a complex number. \[ z^2 \ge 0 \]", "real"),
+        (r"Let $e$ denote the error. \[ e > 2 \]", "Euler"),
+        (r"Let $\|\cdot\|$ be the Euclidean norm. \[ \|x\|^2 \ge \langle x, x \rangle \]", None),
+        (r"\begin{lemma} Let $z$ be a complex number. \end{lemma} \[ z^2 \ge 0 \]", None),
+    ],
+)
+def test_notation_that_the_text_changes_is_a_condition(read, text, condition):
+    (claim,) = read(text)[0].claims.values()
+    assert [condition in guess.text for guess in claim.link.guesses] == [True] * bool(condition)

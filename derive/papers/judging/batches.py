@@ -8,6 +8,7 @@ from itertools import islice
 
 from derive.language.formulas import Formula
 from derive.language.latex.context import Link
+from derive.language.latex.guesses import Guess
 from derive.papers.judging.claims import Claim
 from derive.papers.judging.offers import Offers
 from derive.papers.judging.premises import Premise, names_of, restates
@@ -63,6 +64,7 @@ class Batch:
 
 def _claim(display: Display, link: Link, formula: Formula, around: Surroundings, offers: Offers) -> Claim:
     comments, mood = around.comments, around.mood
+    link = replace(link, guesses=(*link.guesses, *(Guess("condition", text) for text in around.conventions)))
     own = [
         replace(premise, formula=comments.named_apart(premise.formula))
         for given in comments.givens

@@ -33,6 +33,7 @@ class Surroundings:
     lemmas: tuple[Fact, ...]  # of other theorems
     standing: tuple[Fact, ...]  # adjectives and definitions that do not reach it
     reaching: tuple[Fact, ...]  # of what those were claimed under, what still holds
+    conventions: tuple[str, ...]  # the usual meanings of its notation that the text has changed
 
 
 def surroundings_of(
@@ -46,7 +47,7 @@ def surroundings_of(
     letters, wording = letters_of(maths.tokens), reach.wordings[sentence]
     facts = [
         fact
-        for fact in reach.facts_at(sentence)
+        for fact in reach.facts_at(sentence, maths)
         if not fact.comments or fact.comments.still_hold_in(comments, fact.letters)
     ]
     cited = list(reach.cited([*labels, *sentence.references], sentence))
@@ -80,4 +81,5 @@ def surroundings_of(
         lemmas=tuple(lemmas),
         standing=tuple(standing[:MAX_FACTS_READ]),
         reaching=tuple(fact for fact in facts if fact in supposed),
+        conventions=reach.conventions_at(maths, sentence),
     )

@@ -79,7 +79,7 @@ _STOP = r"(?:then|such|so|let|suppose|assume|if|where|for|we"
 _STOP += r"|which|whose|that|when|(?<!respect )(?<!adapted )to|be|is|are|has|have|from|by)\b"
 _AFTER = re.compile(
     rf"(?P<subjects>{_SUBJECTS}) (?:be|is|are|has|have|denotes?|(?=with (?:finite|mean|zero|variance)))"
-    rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?)\b|[;:]).)*)"
+    rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?|\w+ive)\b|[;:]).)*)"
 )
 _BEFORE = re.compile(
     rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|(?:of|and|in|on|over|at|under)\b)"
@@ -94,7 +94,16 @@ _PARAMETER = re.compile(r"\b(means?|variances?|expectation|parameters?|prox(y|ie
 _COLLECTION = re.compile(r"\b(sequence|collection|family|sample) of\b")
 _CONCLUDING = re.compile(r"(^\W*|\b(then|thus|hence|so|therefore|moreover|also),? )(the |each )?$", re.I)
 _DEFINING = re.compile(r"\b(if|iff|when\w*|called|said|say|means?|example|not)\b", re.IGNORECASE)
-_DENIED = re.compile(r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given)\b")
+# A sign before one of these is not that of the symbol.
+_SIGNED = re.compile(
+    r"\b(non-?)?(positive|negative|nonzero) (?=(variance|mean|expectation|probability|measure|part"
+    r"|derivative|slope|eigenvalue|determinant|correlation|covariance|drift|density|trace|norm|curvature"
+    r"|diagonal|root|recurren))"
+)
+_DENIED = re.compile(
+    r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
+    r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually)\b"
+)
 
 
 @dataclass(frozen=True)
@@ -129,7 +138,7 @@ def descriptions_in(sentence: Sentence) -> Iterator[Description]:
 def _described(
     sentence: Sentence, subjects: tuple[Maths, ...], all_words: str, is_stated: bool
 ) -> Description:
-    words, *rest = _OTHER_THING.split(_COLLECTION.sub("", all_words), maxsplit=1)
+    words, *rest = _OTHER_THING.split(_SIGNED.sub("some ", _COLLECTION.sub("", all_words)), maxsplit=1)
     understood, sorts = [], []
     properties: list[tuple[str, Tokens | str | None]] = []
     for pattern, sort in SORTS.items():

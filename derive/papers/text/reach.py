@@ -11,7 +11,9 @@ from itertools import islice
 from derive.language.latex.tokens import Token, Tokens
 from derive.papers.tex.page import Maths
 from derive.papers.text.adjectives import descriptions_in
+from derive.papers.text.conventions import conventions_in
 from derive.papers.text.facts import Fact, FactKind
+from derive.papers.text.qualifiers import is_taken_back, of_other_cases, picked_letters, proviso_of
 from derive.papers.text.reasons import reasons_in
 from derive.papers.text.structure import FIRST_FORMULA, Region, Sentence, Structure
 from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
@@ -34,6 +36,12 @@ _NUMBER = re.compile(
 )
 # "Let $x$ be a minimiser of $f$" does not introduce $f$ anew.
 _MENTIONING = re.compile(r"\b(of|on|over|in|at|to|from|under|be|as)( the \w+)? $")
+_IN_GENERAL = re.compile(
+    r"^\W*(now,? |but )?(in (the )?general|more generally"
+    r"|for (an? |the )?(arbitrary|general)\b(?! (function|vector)))"
+    r"|\b(drop|remov|lift|relax)\w* (this|that|the) (assumption|restriction)|\b(is impossible|is absurd)",
+    re.IGNORECASE,
+)
 _LASTING = ("let", "define", "suppose")
 _RUNNING_TEXT = ("document", "section")
 _CLOSED = ("statement", "proof", "example")  # nothing that is said in these bears on what follows them
@@ -50,6 +58,7 @@ class Reach:
         self._displays: dict[Maths, Fact] = {}
         self._unread: dict[Sentence, str] = {}  # its text, without the adjectives that were understood
         self._unclear: dict[Region | None, dict[str, Sentence]] = defaultdict(dict)  # by letter
+        self._conventions: dict[Region | None, dict[str, str]] = defaultdict(dict)
         self._seen: dict[Region, set[str]] = defaultdict(set)  # letters
         self._past: dict[str, deque[Fact]] = defaultdict(lambda: deque(maxlen=MAX_PAST))  # by letter
         self._references: dict[Region, list[str]] = defaultdict(list)
@@ -79,6 +88,8 @@ class Reach:
                 position=position,
                 mood=mood,
                 subjects=subjects,
+                proviso=proviso_of(sentence, maths),
+                picked=picked_letters(sentence, maths),
             )
 
         is_asserted = is_plain = not self.wordings[sentence].is_hedged
@@ -87,7 +98,7 @@ class Reach:
         for place, (maths, mood) in enumerate(moods.items()):
             is_asserted &= not maths.is_display  # what follows a display may follow from it
             tokens = maths.tokens if states_a_relation(maths.tokens) else ()
-            if maths.is_display or maths.fault:
+            if maths.is_display or maths.fault or is_taken_back(sentence, maths):
                 pass
             elif mood in (*SUPPOSING, "since"):
                 yield fact(maths, tokens)
@@ -144,12 +155,21 @@ class Reach:
     def enter(self, sentence: Sentence) -> None:
         if NEW_CASE.search(sentence.text) and sentence.region.home.kind != "statement":
             self._end_case(sentence.region)
+        if _IN_GENERAL.search(sentence.text) and sentence.region.home.kind != "statement":
+            self._end_case(sentence.region, also_values=True)
+        self._conventions[_closed_around(sentence.region)] |= dict(conventions_in(sentence))
 
-    def _end_case(self, region: Region) -> None:
+    def _end_case(self, region: Region, also_values: bool = False) -> None:
         """What was supposed here no longer holds, nor does what was derived after it."""
         facts = self._facts[region]
         recent = range(max(0, len(facts) - MAX_FACTS), len(facts))
-        start = next((place for place in recent if facts[place].mood in ("suppose", "if")), len(facts))
+        cases = (
+            place
+            for place in recent
+            if facts[place].mood in ("suppose", "if")
+            or (also_values and facts[place].mood == "let" and gives_a_value(facts[place].tokens))
+        )
+        start = next(cases, len(facts))
         facts[start:] = [fact for fact in facts[start:] if fact.mood == "define"]
 
     def local(self, sentence: Sentence) -> tuple[Fact, ...]:
@@ -185,9 +205,8 @@ class Reach:
                 self._facts[document].append(fact)
         self._references[home] += sentence.references if home.kind == "statement" else []
         if not is_understood or not self.is_plain(sentence):
-            owner = next((outer for outer in region.around() if outer.kind in _CLOSED), None)
             for maths in sentence.formulas:
-                self._unclear[owner] |= dict.fromkeys(letters_of(maths.tokens), sentence)
+                self._unclear[_closed_around(region)] |= dict.fromkeys(letters_of(maths.tokens), sentence)
         self.position += 1
 
     def _note_suppositions(self, sentence: Sentence) -> None:
@@ -220,9 +239,24 @@ class Reach:
         found = (self._unclear[owner].get(letter) for owner in [*owners, None] for letter in sorted(letters))
         return next(filter(None, found), None)
 
-    def facts_at(self, sentence: Sentence) -> list[Fact]:
+    def conventions_at(self, display: Maths, sentence: Sentence) -> tuple[str, ...]:
+        """The usual meanings that the display relies on, and that the text has changed."""
+        standing: dict[str, str] = {}
+        for owner in (None, *reversed(list(sentence.region.around()))):
+            standing |= self._conventions.get(owner, {})
+        written = " ".join(token.text for token in display.tokens) if standing else ""
+        return tuple(text for notation, text in standing.items() if text and re.search(notation, written))
+
+    def facts_at(self, sentence: Sentence, display: Maths | None = None) -> list[Fact]:
         """The nearest first. What was said of a symbol ends where the symbol is introduced again."""
-        facts = list(reversed(self.own[sentence]))
+        cases = {fact.span for fact in self.local(sentence) if fact.tokens}
+        supposed = [maths for maths in sentence.formulas if maths.span in cases]
+        others = {maths.span for maths in of_other_cases(sentence, display, supposed)} if display else ()
+        facts = [
+            fact
+            for fact in reversed(self.own[sentence])
+            if fact.span not in others and not (others and fact.kind == "display")
+        ]
         inside = False  # whether a theorem or an example lies between the region and the sentence
         proved: set[Region | None] = set()
         for region in sentence.region.around():
@@ -273,6 +307,10 @@ class Reach:
                 is_own_claim = home in around and home is not sentence.region.home and fact.kind == "display"
                 if not is_own_claim and fact.mood != "open" and (label in labels or fact.kind != "display"):
                     yield fact
+
+
+def _closed_around(region: Region) -> Region | None:
+    return next((outer for outer in region.around() if outer.kind in _CLOSED), None)
 
 
 def _is_standing(fact: Fact, home: Region) -> bool:

@@ -18,7 +18,8 @@ Cue = tuple[int, int, str]  # its start, its end and its kind
 SUPPOSING: tuple[Mood, ...] = ("let", "define", "suppose", "each", "if")
 
 _CUES: dict[str, str] = {
-    "open": r"if and only if|iff|only if|equivalent\w*|suffic\w+|enough|want|wish|needs?|would|claim|goal"
+    "open": r"if and only if|iff|only if|(exactly|precisely|only) when"
+    r"|equivalent\w*|suffic\w+|enough|want|wish|needs?|would|claim|goal"
     r"|(to|will|shall|must|now|first|next) (show|prove|verify|check)|solv\w+|requir\w+|ensur\w+|to guarantee"
     r"|whether|unless|there (exists?|is|are)|for some|in order|so that|until|hope|might|could",
     "event": "the events?|probability that|probability of",
