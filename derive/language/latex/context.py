@@ -19,7 +19,7 @@ from derive.language.latex.presupposed import taken_for_granted, with_gradients,
 from derive.language.latex.reading import Reading, Version, reading_of
 from derive.language.latex.sorts.chance import infer_chances
 from derive.language.latex.sorts.coordinates import with_coordinates
-from derive.language.latex.sorts.outcomes import with_plain_means
+from derive.language.latex.sorts.outcomes import has_a_law, with_one_law, with_plain_mean
 from derive.language.latex.sorts.shapes import infer_shapes
 from derive.language.latex.sorts.survey import note_stated
 from derive.language.latex.sorts.symbols import Names, Sorts
@@ -98,7 +98,8 @@ class Context:
             if any(link.error for link in links):
                 with self._alone(survey, keeps=False):
                     links = min(links, self._links_of(survey, survey.statements), key=_unread)
-            self._links[id(tokens)] = links
+            scope = Scope(self.declared, self.names, notions=self.notions)
+            self._links[id(tokens)] = [with_plain_mean(link, scope) for link in links]
         return list(self._links[id(tokens)])
 
     def _links_of(self, survey: Survey, statements: list[Statement]) -> list[Link]:
@@ -164,7 +165,7 @@ class Context:
             part if isinstance(part, Link) else Link(part.span, "claim", part) for part in (*givens, claim)
         ]
         scope = Scope(self.declared, self.names, notions=self.notions)
-        links = with_coordinates(with_plain_means(links, scope), scope)
+        links = with_coordinates(with_one_law(links, scope), scope)
         *assumed, claimed = with_gradients(links, scope, always=False)
         existing = dict.fromkeys(taken_for_granted(claimed.formula, scope) if claimed.formula else ())
         assumed = [with_minimisers(link, False) for link in assumed]
@@ -183,6 +184,11 @@ def read_step(
         for path, tokens in zip(pieces, passages, strict=True)
     ]
     scope = Scope(declared, context.names)
+    plain = [with_plain_mean(link, scope) for link in links]
+    if len({link.subscript for link in plain} - {""}) == 1 and not any(
+        has_a_law(link, scope) for link in plain
+    ):
+        links = with_one_law(plain, scope)
     *givens, claim = with_gradients(links, scope, always=True)
     givens, claim = as_step([with_minimisers(given, False) for given in givens], claim, scope)
     return context.reading(givens, claim)

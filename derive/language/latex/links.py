@@ -40,6 +40,7 @@ class Link:
     relation: str = ""  # `where` or `since` for a condition
     guesses: tuple[Guess, ...] = ()
     cites: tuple[str, ...] = ()  # the labels that its reason refers to
+    subscript: str = ""  # the `E_S` that is read as the plain `E`
 
 
 def statements_in(tokens: Tokens, notions: Notions) -> list[Statement]:

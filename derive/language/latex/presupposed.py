@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -14,6 +16,7 @@ from derive.language.latex.sorts.symbols import Entry
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.walk import children, descendants, rewritten
 
+_A_NORM = re.compile(r"norm_(dual|psi _ [12]|[A-Z](<\w+>)?|L(<\w+>)? [_^] [12]( \(.*\))?)")
 _OPTIMISERS = (Name("argmin"), Name("argmax"))
 
 
@@ -67,6 +70,7 @@ def with_gradients(links: Sequence[Link], scope: Scope, always: bool) -> list[Li
 def taken_for_granted(claim: Formula, scope: Scope) -> Iterator[Formula]:
     yield from _differentiability(claim)
     yield from _duality(claim, scope)
+    yield from _laws_of_norms(claim, scope)
 
 
 def _duality(claim: Formula, scope: Scope) -> Iterator[Formula]:
@@ -78,6 +82,26 @@ def _duality(claim: Formula, scope: Scope) -> Iterator[Formula]:
         bound = Binary("*", call("abs", Call(duals.pop(), pair[:1])), call("norm", pair[1]))
         clauses = tuple(Clause(member.name, Name("vector")) for member in pair)
         yield call("all", Comparison((call("abs", call("dot", *pair)), bound), ("<=",)), clauses=clauses)
+
+
+def _laws_of_norms(claim: Formula, scope: Scope) -> Iterator[Formula]:
+    """A norm that is not known is one all the same. One of order 0 or `p` need not be."""
+    sizes = Counter(
+        call.function
+        for call in set(descendants(claim))
+        if isinstance(call, Call) and (entry := scope.entry(call)) and entry.symbol.unknown
+        if _A_NORM.fullmatch(entry.symbol.look.stem) and entry.domains == (Name("vector"),)
+    )
+    first, second, factor = Name("covector"), Name("anyvector"), Name("anynumber")
+    for norm in sorted((norm for norm, count in sizes.items() if count > 1), key=str):
+        size, part, rest, scaled = (
+            call("abs", Call(norm, (vector,)))
+            for vector in (first, second, Binary("-", first, second), Binary("*", factor, first))
+        )
+        pair = Clause(first.name, Name("vector")), Clause(second.name, Name("vector"))
+        yield call("all", Comparison((size, Binary("+", part, rest)), ("<=",)), clauses=pair)
+        scaling = Comparison((scaled, Binary("*", call("abs", factor), size)), ("=",))
+        yield call("all", scaling, clauses=(Clause(factor.name, Name("real")), pair[0]))
 
 
 def _differentiability(node: Node, clauses: tuple[Clause, ...] = ()) -> Iterator[Formula]:

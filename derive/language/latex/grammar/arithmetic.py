@@ -86,11 +86,12 @@ class Arithmetic(Reader, ABC):
 
     def _with_dots(self, terms: list[tuple[str, Formula]], sign: str) -> Formula:
         dots = self.take()
-        if sign == "-" or any(sign == "-" for sign, _ in terms) or not self.accept("+"):
+        is_a_series = self.peek() is self.end
+        if sign == "-" or any(sign == "-" for sign, _ in terms) or not (is_a_series or self.accept("+")):
             raise InputError("cannot tell what the dots stand for", dots.span, r"write the sum with `\sum`")
-        last = self._term()
-        body, clause = generalize(self, [term for _, term in terms], [last], dots.span)
-        return Call(Name("sum"), (body,), (clause,), span=covering(terms[0][1].span, last.span))
+        last = [] if is_a_series else [self._term()]
+        body, clause = generalize(self, [term for _, term in terms], last, dots.span, in_a_row=True)
+        return Call(Name("sum"), (body,), (clause,), span=covering(terms[0][1].span, self.since(dots)))
 
     def _unknown_sum(self, mark: tuple[Tokens, int]) -> Formula:
         while self.accept(r"\dots", "+", "-"):
@@ -170,7 +171,7 @@ class Arithmetic(Reader, ABC):
         ):
             first = [factor.formula for factor in factors]
             if all(self.scope.shape(formula) == "number" for formula in first):
-                if dotted := self.attempt(lambda: generalize(self, first, later, dots)):
+                if dotted := self.attempt(lambda: generalize(self, first, later, dots, in_a_row=bool(later))):
                     return Call(Name("prod"), (dotted[0],), (dotted[1],), span=dots)
         if between & {r"\oplus", r"\bmod"} and self.at("+", "-"):
             raise ambiguous("the sum is taken last", "first", dots)

@@ -95,6 +95,8 @@ def _norm(reader: Reader, inner: Formula, below: Tokens, tokens: Tokens) -> Form
         reader.assume(f"the norm is that of the quadratic form of `{spelled(below)}`", span_of(below))
         return call("sqrt", call("dot", inner, Binary("*", metric, inner)))
     if scope.surveying:
+        if label not in ("", "2", "F", "op", "*", "Fro", "HS"):
+            reader.evidence.append(call("vector norm", inner))
         return call("matrix norm" if label in ("F", "op") else "norm", inner)
     if label in ("TV", "tv") and (distance := laws.read_total_variation(reader, inner)):
         return distance
@@ -162,6 +164,8 @@ def _note_functions(reader: Reader, vector: Formula) -> None:
             look = entry.symbol.look
             if look.stem in FUNCTION_LETTERS | {"xi"} and look.font not in VECTOR_FONTS:
                 reader.assume(f"`{name}` is a vector, not a function", vector.span)
+            elif look.is_capital and look.font not in VECTOR_FONTS:
+                reader.assume(f"`{name}` is a vector, not a matrix or a random variable", vector.span)
 
 
 def _of_coordinates(family: Formula, order: Formula, clause: Clause) -> Formula:

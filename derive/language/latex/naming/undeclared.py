@@ -246,6 +246,8 @@ def _value(
     if len(look.stem) > 1 and look.stem.islower() and look.stem not in GREEK and reader.at_factor():
         reader.assume(f"`{look.stem}` is a factor, not an operator", reader.since(start))
     entry = Entry(head, names.sorts.shape(head))
+    if entry.shape == "matrix" and look.font in SET_FONTS and reader.at_factor():
+        reader.assume(f"`{look.identifier}` is a linear operator", reader.since(start))
     if head.is_plain and (bound := reader.scope.bound_as(look)):
         return Name(bound)
     if head.below == 1 and not head.above and isinstance(indices[0], Number) and indices[0].text.isdigit():

@@ -9,6 +9,7 @@ from typing import Any
 from derive.language.binding import ungrouped
 from derive.language.formulas import Binary, Clause, Formula, Index, Name, Node, Number
 from derive.language.latex.grammar.reader import Reader
+from derive.language.latex.operators.progressions import progression
 from derive.language.latex.operators.ranges import dotted_range
 from derive.language.latex.tokens import Tokens, spelled
 from derive.language.walk import descendants
@@ -28,6 +29,25 @@ def read_dotted(reader: Reader, items: Sequence[Tokens]) -> tuple[Formula, Claus
 
 
 def generalize(
+    reader: Reader, first: list[Formula], last: list[Formula], dots: Span, in_a_row: bool = False
+) -> tuple[Formula, Clause]:
+    """Where names are inferred, a sum or a product may also be a progression."""
+    try:
+        return _of_one_index(reader, first, last, dots)
+    except InputError:
+        name = _unused_letter(reader, first + last)
+        is_read = reader.scope.names and name and first and len(last) < 2 and in_a_row
+        if not (is_read and (found := progression(first, last[0] if last else None, name))):
+            raise
+        return found[0], Clause(name, replace(found[1], span=dots), span=dots)
+
+
+def _unused_letter(reader: Reader, items: list[Formula]) -> str:
+    used = {node.name for item in items for node in descendants(item) if isinstance(node, Name | Clause)}
+    return next((letter for letter in "ijklm" if letter not in used and not reader.scope.knows(letter)), "")
+
+
+def _of_one_index(
     reader: Reader, first: list[Formula], last: list[Formula], dots: Span
 ) -> tuple[Formula, Clause]:
     """The members shown must differ in one index only, which counts up by 1."""
@@ -36,13 +56,10 @@ def generalize(
     )
     if not first or len(last) != 1:
         raise error
-    used = {
-        node.name for item in first + last for node in descendants(item) if isinstance(node, Name | Clause)
-    }
-    name = next((letter for letter in "ijklm" if letter not in used and not reader.scope.knows(letter)), None)
+    name = _unused_letter(reader, first + last)
     ends: list[tuple[Formula, Formula]] = []
-    pattern = _pattern(first[0], last[0], Name(name or ""), ends)
-    if name is None or pattern is None or len(set(ends)) != 1:
+    pattern = _pattern(first[0], last[0], Name(name), ends)
+    if not name or pattern is None or len(set(ends)) != 1:
         raise error
     low, high = ends[0]
     may_double = len(first) == 2 and isinstance(high, Number) and float(high.text) in _POWERS_OF_TWO

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import partial
 
 from derive.language.binding import ungrouped
@@ -139,6 +140,8 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     if scope.names and _has_a_parameter(reader):
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
+    if below and above is None and operator in ("E", "Var") and _is_a_time(reader, below):
+        return _read_given_history(reader, operator, below, mark)
     clauses = (below and reader.attempt(partial(_draws, reader, below))) or ()
     own_law = bool(below and not clauses and scope.names and not _names_random(reader, below))
     if below and own_law and not scope.surveying:
@@ -166,6 +169,27 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     if scope.names is None:
         raise InputError(f"cannot read this superscript on `{start.text}`", span_of(above))
     return unknown(reader, reader.taken(mark), None if scope.surveying else scope.shape(formula))
+
+
+def _is_a_time(reader: Reader, subscript: Tokens) -> bool:
+    is_undeclared = reader.scope.names is not None and subscript[0].text not in reader.scope.declared
+    return is_undeclared and spelled(subscript) in ("t", "t-1", "t+1", "k", "k-1", "k+1")
+
+
+def _read_given_history(reader: Reader, operator: str, time: Tokens, mark: tuple[Tokens, int]) -> Formula:
+    reader.means += 1
+    try:
+        mean = _read_moment(reader, operator, (), mark[0][mark[1]])
+    finally:
+        reader.means -= 1
+    if not isinstance(mean, Moment) or mean.conditions:
+        return unknown(reader, reader.taken(mark))
+    reader.assume(f"`{operator}_{time[0].text}` is given what is known at that time", span_of(time))
+    entry = Entry(Symbol(Look("F", "cal", label="history"), below=1))
+    given = replace(mean, conditions=(applied(reader, entry, span_of(time), [reader.value(time)]),))
+    if id(mean) in reader.unbracketed:
+        reader.unbracketed[id(given)] = given
+    return given
 
 
 def _has_a_parameter(reader: Reader) -> bool:

@@ -24,6 +24,8 @@ from derive.language.latex.grammar.scope import mentions
 from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming.unknowns import applied
 from derive.language.latex.sorts.symbols import COUNTERS, SIZES, Entry, Look, Symbol
+from derive.language.latex.tokens import argument_at, spelled
+from derive.language.latex.typography.vocabulary import EXTREMA
 from derive.language.walk import descendants
 from derive.source import InputError, Span
 
@@ -201,13 +203,21 @@ def _implied_domain(reader: Reader, variable: Variable, body: Formula, operator:
         return used[0]
     if not moved and not used and not whole and word in ("real", "int", "nat", "vector"):
         return Name(word)
-    if not used and not whole and name not in COUNTERS and not indexes(name, body):
+    is_summed = reader.scope.names and operator in EXTREMA and _is_summed_bare(reader, name)
+    if not used and not whole and name not in COUNTERS and not indexes(name, body) and not is_summed:
         reader.doubt(f"`{name}` is taken to run over all reals")
         return REAL
     if reader.scope.names and not used:
         return _unknown_domain(reader, variable, body, operator)
     message = f"it is not clear where `{variable.name}` ranges"
     raise InputError(message, variable.span, rf"give the range, as in `{variable.name} \in [n]`")
+
+
+def _is_summed_bare(reader: Reader, name: str) -> bool:
+    """The `a` of `\\max_a` beside `\\sum_a`."""
+    whole = reader.whole
+    sums = (place for place in range(len(whole) - 2) if spelled(whole[place : place + 2]) == r"\sum_")
+    return any(spelled(argument_at(whole, place + 2)[0]) == name for place in sums)
 
 
 def _unknown_domain(reader: Reader, variable: Variable, body: Formula, operator: str) -> Formula:

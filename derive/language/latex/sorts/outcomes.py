@@ -1,4 +1,4 @@
-"""A claim whose means all have one subscript, as in `E_S`, speaks of one law: it is read as the plain `E`."""
+"""A link whose means all have one subscript, as in `E_S`, speaks of one law: it is read as the plain `E`."""
 
 from __future__ import annotations
 
@@ -14,34 +14,52 @@ from derive.language.latex.sorts.chance import layers_of
 from derive.language.walk import descendants, rewritten
 
 _LAWS = frozenset("P Q D mu nu pi rho theta p q".split())  # as a subscript, they choose among several laws
+_LEFT_OUT = Guess("doubt", "a hypothesis on another mean was left out")
 
 
-def with_plain_means(links: Sequence[Link], scope: Scope) -> list[Link]:
-    """The last link is the claim. A hypothesis that has another subscript too stays as it is."""
-    claim = links[-1].formula
-    draws = _draws(claim, scope) if claim else set()
-    if claim is None or len(draws) != 1:
-        return list(links)
+def with_plain_mean(link: Link, scope: Scope) -> Link:
+    formula = link.formula
+    draws = _draws(formula, scope) if formula else set()
+    if formula is None or len(draws) != 1:
+        return link
     (draw,) = draws
-    fitting = [link.formula is not None and _has_only(link.formula, draw, scope) for link in links]
     law = scope.entry(draw.domain)
-    if not fitting[-1] or law is None:
-        return list(links)
+    if law is None or not _has_only(formula, draw, scope):
+        return link
     subscript = law.shown.removeprefix("the law of ")
+    if set(law.symbol.look.label.split()[:1]) <= _LAWS and "sim" not in subscript:
+        return link
+    plain = rewritten(formula, lambda node: _without(node, draw, scope))
+    if isinstance(plain, Comparison) and len(set(plain.operands)) == 1:
+        return link  # that the subscript changes nothing is all that it claims
     guess = Guess("doubt", f"`{subscript}` may average over less than all that is random")
-    if any(link.formula and _speaks_of_chance(link.formula, scope) for link in links):
-        if set(law.symbol.look.label.split()[:1]) <= _LAWS and "sim" not in subscript:
-            return list(links)
-        guess = Guess("condition", f"`{subscript}` averages over all that is random")
-    *givens, plain = (
-        replace(link, formula=rewritten(link.formula, lambda node: _without(node, draw, scope)))
-        if fits
+    guess = _as_plain(subscript) if _speaks_of_chance(formula, scope) else guess
+    return replace(link, formula=plain, guesses=(*link.guesses, guess), subscript=subscript)
+
+
+def with_one_law(links: Sequence[Link], scope: Scope) -> list[Link]:
+    """The last link is the claim. A hypothesis that lost another subscript than the others says nothing."""
+    *givens, claim = links
+    subscript = next((link.subscript for link in (claim, *givens) if link.subscript), "")
+    if not subscript:
+        return list(links)
+    if any(link.formula and not link.subscript and _speaks_of_chance(link.formula, scope) for link in links):
+        claim = replace(claim, guesses=(*claim.guesses, _as_plain(subscript)))
+    givens = [
+        Link(link.span, link.role, Name("true", span=link.formula.span), guesses=(_LEFT_OUT,))
+        if link.formula and link.subscript not in ("", subscript)
         else link
-        for link, fits in zip(links, fitting, strict=True)
-    )
-    if isinstance(plain.formula, Comparison) and len(set(plain.formula.operands)) == 1:
-        return list(links)  # that the subscript changes nothing is all that it claims
-    return [*givens, replace(plain, guesses=(*plain.guesses, guess))]
+        for link in givens
+    ]
+    return [*givens, claim]
+
+
+def has_a_law(link: Link, scope: Scope) -> bool:
+    return link.formula is not None and bool(_draws(link.formula, scope))
+
+
+def _as_plain(subscript: str) -> Guess:
+    return Guess("condition", f"`{subscript}` averages over all that is random")
 
 
 def _draws(formula: Formula, scope: Scope) -> set[Clause]:

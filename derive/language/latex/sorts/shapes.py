@@ -11,7 +11,7 @@ from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.shape_rules import MATRIX, NUMBER, VECTOR, Rank, one_of
 from derive.language.latex.sorts.signs import Key, Signs, Unknowns
 from derive.language.latex.sorts.symbols import Shape, Sorts, Symbol, Use
-from derive.language.latex.typography.vocabulary import VECTOR_FONTS
+from derive.language.latex.typography.vocabulary import SET_FONTS, VECTOR_FONTS
 
 Vote = tuple[Key, Shape, bool]  # a shape that one passage shows, and whether it is sure of it
 
@@ -150,6 +150,11 @@ def _by_look(rank: Rank, symbol: Symbol) -> int:
         return rules.NAMED - MATRIX
     if rank is Rank.FONT and look.font.split(" ")[0] in VECTOR_FONTS:
         return VECTOR | MATRIX if look.is_capital and look.font != "arrow" else VECTOR
-    if rank is Rank.PLACE and look.stem in rules.NUMBER_LETTERS and not look.marks:
+    if (
+        rank is Rank.PLACE
+        and look.stem in rules.NUMBER_LETTERS
+        and not look.marks
+        and look.font not in SET_FONTS
+    ):
         return NUMBER
     return 0

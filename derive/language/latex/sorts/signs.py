@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Sequence
 
+from derive.language.binding import free_names
 from derive.language.formulas import (
     Binary,
     Call,
@@ -51,6 +52,7 @@ _SPACES = {"real": NUMBER, "int": NUMBER, "nat": NUMBER, "vector": VECTOR, "matr
 _ARGUMENTS: dict[str, tuple[Rank, int]] = {
     **dict.fromkeys(("P", "indicator", "all", "any", "almost_surely"), (Rank.FORM, TRUTH)),
     **dict.fromkeys((*MATRIX_PROPERTIES, "matrix norm"), (Rank.MARKED, MATRIX)),
+    "vector norm": (Rank.DEFAULT, VECTOR),
     **dict.fromkeys(("dot", "ordered"), (Rank.MARKED, VECTOR | MATRIX)),
     **dict.fromkeys("floor ceil factorial binomial max min sup inf".split(), (Rank.COMPUTED, NUMBER)),
     **dict.fromkeys("exp log sqrt sin cos sinh cosh tanh".split(), (Rank.CUSTOM, NUMBER)),
@@ -187,7 +189,8 @@ class Signs:
                 self._add(Rank.PASSED, same(VALUES), self.unknowns.of(slot_of(symbol, position)), shape)
         if "grad" in look.marks or "hess" in look.marks:
             self._is(Rank.MARKED, VECTOR if "grad" in look.marks else MATRIX, value)
-            for shape in shapes if len(shapes) == 1 else ():
+            is_of_its_argument = look.label[:1] in {"", *(name[0] for name in free_names(arguments))}
+            for shape in shapes if len(shapes) == 1 and is_of_its_argument else ():
                 self._is(Rank.MARKED, VECTOR, shape)
         elif shapes and (look.stem in OF_MATRICES or _is_an_eigenvalue(look)):
             self._is(Rank.MARKED, NUMBER, value)

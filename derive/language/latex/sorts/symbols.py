@@ -46,6 +46,7 @@ FUNCTION_LETTERS = frozenset("f g h F G H phi psi Phi Psi ell Gamma".split())
 # These fonts are no part of a name, unless the letter is written without them too.
 SOFT_FONTS = WORD_FONTS | {"var"}
 
+_SIGNS = {"*": "star", "+": "plus", "-": "minus"}
 _RESERVED = {*BUILTINS, *CONSTANTS, *WORDS, "e", "E", "Var", "dimension", *READ_BY_SORT}
 _RESERVED |= {"argmin", "argmax", *OF_FUNCTIONS, *MATRIX_PROPERTIES}
 
@@ -68,7 +69,8 @@ class Look(NamedTuple):
         before = [mark + "_" for mark in self.marks if mark in ("grad", "hess", "partial", "Delta", "d")]
         after = [mark for mark in self.marks if mark + "_" not in before]
         stem = "var" + self.stem if font == "var" else self.stem + font
-        name = "".join([*before, stem, *after]) + ("_" + self.label if self.label else "")
+        label = _SIGNS.get(self.label, self.label)
+        name = "".join([*before, stem, *after]) + ("_" + label if label else "")
         return re.sub(r"[\W_]+", "_", name)[:32].strip("_") or "unknown"
 
 
