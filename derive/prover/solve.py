@@ -136,6 +136,13 @@ _METHODS = (
     ),
     Method("common factor", reductions.without_common_factor, _has_common_factor, 110, "algebra"),
     Method("arithmetic", at_sight, is_routine, 180, "algebra"),
+    Method(
+        "bodies of conditional means",
+        conditionals.by_bodies,
+        conditionals.has_two_conditionals,
+        185,
+        "conditioning",
+    ),
     Method("arithmetic", by_facts, is_arithmetic, 200, "algebra"),
     Method(
         "cases",

@@ -40,11 +40,14 @@ def has_a_model(statement: Statement) -> bool:
 def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     """That each number is positive, and each random family independent, unless the hypotheses rule it out."""
     claim = statement.claim
+    filtrations = {spine(total(part.args[3]))[0] for part in subterms(claim) if part.op == "cond"}
+    filtrations -= frozenset().union(*(part.args[1].free for part in subterms(claim) if part.op == "cond"))
     numbers = [
         variable
         for variable in statement.variables
         if variable.kind in ("real", "int", "nat")
         and variable.rank < 2
+        and variable.term not in filtrations
         and "!" not in variable.term.data
         and variable.term.data not in declared
         and not any(domain.sort.args[0].is_function for domain in variable.domains)
@@ -130,7 +133,9 @@ def _signs(variable: Variable, statement: Statement) -> list[Term]:
         return term.op == "app" and term.sort is REAL and spine(term)[0] is variable.term
 
     values = list(filter(is_a_value, subterms(statement.claim)))
-    if len(variable.domains) + variable.random <= 1 and (not values or any(each.loose for each in values)):
+    is_bare = any(variable.term in part.args[1:] for part in subterms(statement.claim))  # as in `sum(a)`
+    runs_over = is_bare or not values or any(each.loose for each in values)
+    if len(variable.domains) + variable.random <= 1 and runs_over:
         totals = (part for part in subterms(statement.claim) if part.op in ("integral", "series"))
         is_weight = variable.domains and any(variable.term in each.free for each in totals)
         return [_with_sign(variable, le if is_weight else lt)]

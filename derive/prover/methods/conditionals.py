@@ -5,10 +5,11 @@ from __future__ import annotations
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.engine.almost_sure import at_outcome
-from derive.prover.engine.arithmetic import linear
+from derive.prover.engine.arithmetic import arithmetic, linear
 from derive.prover.engine.context import QUICK, Context
 from derive.prover.engine.logic import normalized
-from derive.prover.engine.marks import MONOTONE
+from derive.prover.engine.marks import CONGRUENCE, MONOTONE
+from derive.prover.engine.premises import premises_for
 from derive.prover.engine.shapes import (
     divide,
     is_comparison,
@@ -17,10 +18,46 @@ from derive.prover.engine.shapes import (
     monomials,
     operators,
     outer_atoms,
+    replace,
 )
 from derive.prover.rewriting.simplify import on_simple_form, simplified
 from derive.terms.build import ZERO, add, bind, le, lt, mul
 from derive.terms.term import Term, apply, lam, op
+
+
+def _outcome_of(ctx: Context, mean: Term, goal: Term) -> Term | None:
+    """At which the conditional mean is taken, if nothing else in the goal was fixed after it."""
+    points = (each.variable for each in ctx.knowledge.outcomes)
+    point = next((each for each in points if normalize(apply(mean.args[2], each)) is mean.args[3]), None)
+    return point if point and goal.free - point.free <= ctx.outside(point).knowledge.variables else None
+
+
+def _pair(goal: Term) -> list[Term]:
+    """Its two conditional means, the smaller first, if they are all that differs between its sides."""
+    parts = sorted(monomials(margin(goal)), key=lambda part: part[0]) if is_comparison(goal) else []
+    means = [atom for _, factors in parts for atom, _ in factors if atom.op == "cond"]
+    is_pair = len(parts) == len(means) == 2 and means[0].args[2:] == means[1].args[2:]
+    return means if is_pair and normalize(replace(margin(goal), *means)) is ZERO else []
+
+
+def has_two_conditionals(ctx: Context, goal: Term) -> bool:
+    return ctx.depth > QUICK and goal.op != "lt" and bool(_pair(goal))
+
+
+def by_bodies(ctx: Context, goal: Term) -> Theorem | None:
+    """As they are written: taken apart, they would each need the means of all their terms to exist."""
+    low, high = _pair(goal)
+    if (point := _outcome_of(ctx, low, goal)) is None:
+        return None
+    outer, (law, first, condition, _), second = ctx.outside(point), low.args, high.args[1]
+    bodies = outer.prove(bind("ae", law, point, op(goal.op, apply(first, point), apply(second, point))))
+    mark = CONGRUENCE if goal.op == "eq" else MONOTONE
+    means = bodies and outer.use_marked(mark, ("cond", goal.op), (law, first, second, condition), bodies)
+    return means and arithmetic(
+        ctx,
+        goal,
+        [*filter(ctx.admits, premises_for(ctx, goal)), normalized(at_outcome(ctx, normalized(means), point))],
+    )
 
 
 def compares_conditionals(ctx: Context, goal: Term) -> bool:
@@ -35,12 +72,10 @@ def _under_condition(ctx: Context, goal: Term) -> Theorem | None:
     first = next((atom for atom in outer_atoms(goal) if atom.op == "cond"), None)
     if first is None or goal.op != "le":
         return None
-    law, _, condition, value = first.args
-    points = (each.variable for each in ctx.knowledge.outcomes)
-    point = next((each for each in points if normalize(apply(condition, each)) is value), None)
-    if point is None or not goal.free - point.free <= (outer := ctx.outside(point)).knowledge.variables:
+    law, _, condition, _ = first.args
+    if (point := _outcome_of(ctx, first, goal)) is None:
         return None
-    terms = []
+    outer, terms = ctx.outside(point), []
     for coefficient, factors in monomials(margin(goal)):
         means = [pair for pair in factors if pair[0].op == "cond" and pair[0].args[2] is condition]
         if [degree for _, degree in means] == [1]:

@@ -1,0 +1,40 @@
+"""The conditions that are supplied for a link, before any is found to be idle."""
+
+import pytest
+
+from derive.checking.domains import domain_of, given
+from derive.checking.steps.one_off import Step
+from derive.language.reify import show
+from derive.papers.judging.conditions import has_a_model, signs_of
+
+ON_A_SET = ["K: subset of vector", "f: vector -> real", "u: vector"]
+
+
+def supplied(claim, declared=(), hypotheses=()):
+    statement = Step(claim, declared, hypotheses).read().statement()
+    domain = domain_of(statement)
+    conditions = [*domain, *signs_of(given(statement, domain), ())]
+    assert has_a_model(given(statement, conditions))
+    return [show(condition, statement.variables) for condition in conditions]
+
+
+@pytest.mark.parametrize(
+    ("claim", "declared", "condition"),
+    [
+        ("f(u) <= sup(f(w) for w in K)", ON_A_SET, "u in K"),
+        ("f(u) >= min(f(w) for w in K)", ON_A_SET, "defined(min(f(s) for s in K))"),
+        ("sum(a(k) for k in 0..oo) >= a(0)", ["a: real -> real"], "all(a(t) >= 0 for t in real)"),
+        ("E[X*Y*Z] = E[X]*E[Y]*E[Z]", ["X, Y, Z: random"], "independent(X, Y, Z)"),
+        ("P(abs(X - E[X]) >= 2*sqrt(Var[X])) <= 1/4", ["X: random"], "Var[X] > 0"),
+    ],
+)
+def test_a_plain_condition_is_supplied(claim, declared, condition):
+    assert condition in supplied(claim, declared)
+
+
+def test_a_series_that_is_written_out_is_not_taken_to_converge():
+    assert supplied("sum(1/k for k in 1..oo) >= 1") == []
+
+
+def test_a_sign_that_the_text_rules_out_is_not_supplied():
+    assert supplied("x*y <= 1", hypotheses=["x < 0"]) == ["y > 0"]

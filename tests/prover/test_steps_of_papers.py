@@ -1,0 +1,64 @@
+"""Kinds of step that papers often take. A link gets few steps of the search, so each must need few."""
+
+import pytest
+
+from derive.checking.engines import prove_renamed
+from derive.checking.project.loading import standard_library
+from derive.checking.steps.one_off import Step
+
+LINK_EFFORT = 0.04
+ITERATES = ["T: 1..oo", "x: real -> vector", "u: vector"]
+FAMILY = ["n: 1..oo", "X[1..n], Z: random", "a[1..n]: real"]
+GRADIENTS = ["G, U: random vector", "Y: random"]
+
+
+def is_proved(claim, declared, given):
+    statement = Step(claim, declared, given).read().statement()
+    return prove_renamed(statement, standard_library(), True, LINK_EFFORT).theorem is not None
+
+
+@pytest.mark.parametrize(
+    ("claim", "declared", "given"),
+    [
+        (
+            "sum(t*(t - 1)*norm(x(t) - u)^2 - t*(t + 1)*norm(x(t + 1) - u)^2 for t in 1..T) <= 0",
+            ITERATES,
+            [],
+        ),
+        ("sum(1/(n - i + 3) for i in 1..n) = sum(1/i for i in 3..n + 2)", ["n: 1..oo"], []),
+        ("E[Z] = sum(E[X[i]] for i in 1..n)", FAMILY, ["Z = sum(X[i] for i in 1..n)"]),
+        (
+            "P(Z - E[Z] >= t) <= exp(-t^2/(2*n))",
+            FAMILY,
+            [
+                "Z = sum(X[i] for i in 1..n)",
+                "independent(X)",
+                "all(subgaussian(X[i], 1) for i in 1..n)",
+                "t > 0",
+            ],
+        ),
+        (
+            "sum(exp(-a[i]) for i in 1..n) <= sum(1 - a[i] + a[i]^2 for i in 1..n)",
+            FAMILY,
+            ["all(a[i] > 0 for i in 1..n)"],
+        ),
+        ("prod(q^a[i] for i in 1..n) = q^sum(a[i] for i in 1..n)", FAMILY, ["q > 0"]),
+        ("E[norm(G + U)^2 | Y] = E[norm(G)^2 + 2*dot(G, U) + norm(U)^2 | Y]", GRADIENTS, []),
+        (
+            "E[dot(U, G) | U] = dot(U, E[G | U])",
+            ["d: nat", "G, U: random vector(d)"],
+            ["all(integrable(U[i]*G[i]) for i in 1..d)"],
+        ),
+        (
+            "inverse(transpose(A)*A)*transpose(A)*A*u = u",
+            ["A: matrix", "u: vector"],
+            ["det(transpose(A)*A) != 0"],
+        ),
+    ],
+)
+def test_a_usual_step_is_proved_at_once(claim, declared, given):
+    assert is_proved(claim, declared, given)
+
+
+def test_a_named_inner_product_is_given_no_sign():
+    assert not is_proved("sum(dot(x(t), u) - dot(x(t + 1), u) for t in 1..T) <= dot(x(1), u)", ITERATES, [])
