@@ -270,4 +270,4 @@ def test_any_formula_gets_a_meaning_or_a_message(seed):
         assert not any("!b" in variable.data for variable in value.term.free)
         assert show(value.term) and show(defined(value.term)) and show(total(value.term))
         understood += 1
-    assert understood > 300
+    assert understood > 250  # about a fifth have a meaning

@@ -187,6 +187,8 @@ class Logic(Relations):
         if dotted is not None:
             return of_family(self.scope, name, *dotted)
         values = [self.value(subject) for subject in subjects if subject]
+        if not values:
+            raise self.unexpected("what these words are said of")
         return of_variables(name, values) if name == "iid" else self.said(name, *values)
 
     def _range_after_comma(self, tokens: Tokens) -> int | None:

@@ -195,6 +195,7 @@ def _marks(reader: Reader) -> tuple[str, ...]:
             and tokens[0].kind == "word"
             and len(tokens[0].text) > 1
             and tokens[0].font == "roman"
+            and not reader.scope.knows(tokens[0].text)
         ):
             marks.append(tokens[0].text)
         elif tokens and all(token.symbol in _MARKS for token in tokens):
