@@ -8,6 +8,7 @@ from derive.checking.steps.step_report import StepReport
 from derive.report import Counterexample, LineReport, Sampling
 
 _MOST_REASONS = 5
+REORDERING = (*range(0x202A, 0x202F), *range(0x2066, 0x206A))  # these turn the text after them round
 NO_MODEL = "no model of the hypotheses was found, so this may hold only vacuously"
 
 

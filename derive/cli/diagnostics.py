@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from pathlib import Path
 
+from derive.checking.describing import REORDERING
 from derive.checking.project.sources import read_text
 from derive.report import Diagnostic
 from derive.source import InputError, Span
@@ -15,7 +16,8 @@ from derive.source import InputError, Span
 _COLOURS = {"proved": 32, "refuted": 31, "error": 31}
 _YELLOW = 33
 _WIDEST_EXCERPT = 160
-_CONTROLS = dict.fromkeys([*range(32), *range(127, 160)], " ")  # a file must not steer the terminal
+# A file must not steer the terminal.
+_CONTROLS = dict.fromkeys([*range(32), *range(127, 160), *REORDERING], " ")
 
 
 def printable(text: str) -> str:

@@ -52,7 +52,7 @@ def check_paper(
         key = digest_of("paper", answering.version, options.counterexamples, str(path), os.getcwd())
         memory = Memory(key if options.cache else "", on_miss=warm_up)
         displays = Displays(
-            structure_of(printed.items), printed.root is not None, answering.spellings, memory
+            structure_of(printed.items), printed.root is not None, answering.spellings, memory, progress
         )
         try:
             for display, result in Judge(answering, options, displays.document).results(displays.batches()):

@@ -2,10 +2,13 @@
 
 import json
 import queue
+import re
 import subprocess
 import sys
 import threading
 from pathlib import Path
+
+from derive.papers.reports.readings import formula_markup
 
 PAPER = r"""
     % derive: let X: random
@@ -67,3 +70,27 @@ def test_watch_follows_every_file_that_was_read(write):
         finally:
             watching.terminate()
             reader.join()
+
+
+def test_a_reading_is_typeset_with_the_authors_symbols():
+    shown = re.sub("<[^>]*>", "", formula_markup("gradient(f, xstar) + x_[1] + x"))
+    assert shown == "∇f(x\N{ASTERISK OPERATOR})+x1+x"
+    assert "psi__" in formula_markup("psi_(x) + psi__(x)")  # two functions must not look like one
+    assert formula_markup("<b>") == "<code>&lt;b&gt;</code>"
+
+
+def test_a_strangers_text_stays_text_in_every_report(write, command):
+    bait = "<b id=x>\x1b[2J\N{RIGHT-TO-LEFT OVERRIDE}[see](https:x)"
+    text = rf"""\newtheorem{{{bait}}}{{Lemma}} \begin{{{bait}}} Suppose {bait} $a = \text{{{bait}}}$. Then
+        \[ \operatorname{{{bait}}} \style{{{bait}}}{{a}} \color{{"{bait}}} ) \]
+        \[ \text{{{bait}}} = \{bait} \]
+        \end{{{bait}}} \input{{{bait}}}
+        % derive: {bait}
+    """
+    run = command("check", write("<b id=y>.tex", text), "-v", "--html", "page.html", "--sarif", "found.sarif")
+    assert "<b id=x>" in run.output and not {"\x1b", "\N{RIGHT-TO-LEFT OVERRIDE}"} & set(run.output)
+    page = Path("page.html").read_text()
+    assert "&lt;b id=x&gt;" in page and "<b " not in page and "\N{RIGHT-TO-LEFT OVERRIDE}" not in page
+    findings = json.loads(Path("found.sarif").read_text())["runs"][0]["results"]
+    messages = " ".join(found["message"]["text"] for found in findings)
+    assert r"\[see\]" in messages and "[see](" not in messages

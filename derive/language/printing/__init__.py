@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.language.formulas import Formula
 from derive.language.printing.linear import Printer
+from derive.language.printing.names import Scope
 from derive.language.printing.notations import LATEX, MATHML, PLAIN, TYPST
 from derive.language.printing.typeset import Typesetter
 
@@ -23,6 +24,6 @@ def typst(formula: Formula) -> str:
     return TYPST.spell(Typesetter().box(formula))
 
 
-def mathml(formula: Formula) -> str:
+def mathml(formula: Formula, scope: Scope | None = None) -> str:
     """A whole `math` element."""
-    return f'<math displaystyle="true">{MATHML.spell(Typesetter().box(formula))}</math>'
+    return f'<math displaystyle="true">{MATHML.spell(Typesetter(scope or Scope()).box(formula))}</math>'

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import groupby
 
+from derive.checking.project.checker import Progress
 from derive.language.latex.context import Link
 from derive.language.looks import Spelling
 from derive.papers.judging.batches import Batch, Display
@@ -32,13 +33,14 @@ class Displays:
         is_a_chapter: bool,
         spellings: Sequence[Spelling] = (),
         memory: Memory | None = None,
+        progress: Progress = lambda *_: None,
     ) -> None:
         self.structure, self.is_a_chapter = structure, is_a_chapter
         self.reach = Reach(structure)
         self.comments = Comments()
         self._named: set[str] = set()  # in the displays so far
         self._letters: set[str] = set()  # in the sentences so far
-        self.document = Document(structure.sentences, spellings, memory or Memory())
+        self.document = Document(structure.sentences, spellings, memory or Memory(), progress)
         self._sharing = sharing_sorts(structure.sentences)
         self._stretch: Stretch | None = None
         self._stretch_is_for: tuple[object, object] = None, None

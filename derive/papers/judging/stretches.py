@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from derive.checking.project.checker import Progress
 from derive.language.latex.context import Around, Context, Link
 from derive.language.latex.sorts.chance import Evidence, infer_chances
 from derive.language.latex.sorts.shapes import Vote, elect_shapes, votes_of
@@ -22,24 +23,34 @@ from derive.papers.tex.page import Maths
 from derive.papers.text.structure import Region, Sentence
 
 MAX_SENTENCES = 25  # of running text that share one choice of sorts
+_TOLD_EVERY = 200  # formulas
 
 
 class Document:
     """Its sorts are put together from what each formula shows alone, so an edit has few read again."""
 
-    def __init__(self, sentences: Sequence[Sentence], spellings: Sequence[Spelling], memory: Memory) -> None:
+    def __init__(
+        self, sentences: Sequence[Sentence], spellings: Sequence[Spelling], memory: Memory, progress: Progress
+    ) -> None:
         self.memory, self.fingerprints = memory, Fingerprints()
         self.surveys = Surveys(notions_of(tuple(spellings)))
         passages = [maths.tokens for sentence in sentences for maths in sentence.formulas if not maths.fault]
         keys = list(map(self.fingerprints.of_tokens, passages))
         distinct = dict(zip(keys, passages, strict=True))
+
+        def each(doing: str) -> Iterator[tuple[str, Tokens]]:
+            for done, pair in enumerate(distinct.items(), 1):
+                yield pair
+                if done % _TOLD_EVERY == 0:
+                    progress(done, len(distinct), doing)
+
         shown = {
-            key: memory.recall(("uses", key), partial(self._shown, each)) for key, each in distinct.items()
+            key: memory.recall(("uses", key), partial(self._shown, tokens))
+            for key, tokens in each("reading formulas")
         }
         sorts = Sorts(uses=set().union(*(uses for uses, _ in shown.values())))
-        used = Watched(sorts)
-        votes = {}
-        for key, tokens in distinct.items():
+        used, votes = Watched(sorts), {}
+        for key, tokens in each("inferring sorts"):
             watch = used.watch()
             votes[key] = memory.recall(("votes", key), partial(self._votes, tokens, watch), watch)
         elect_shapes((vote for key in keys for vote in votes[key]), sorts)

@@ -4,28 +4,40 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup, escape
 
+from derive.checking.describing import REORDERING
 from derive.checking.project.sources import PACKAGE
-from derive.language.formulas import Formula, Index, Name, Node
-from derive.language.plain.formula_parser import parse_formula
-from derive.language.printing import mathml
-from derive.language.walk import rewritten
 from derive.papers.judging.batches import Display
 from derive.papers.judging.verdicts import WORST_FIRST
 from derive.papers.paper import Paper
-from derive.papers.reports.notes import HEADLINES, describe_ground, findings, provisos
+from derive.papers.reports.notes import HEADLINES, ROLES, describe_ground, findings, provisos
+from derive.papers.reports.readings import formula_markup
 from derive.papers.reports.typesetting import typeset
 from derive.papers.text.structure import FORMULA, REFERENCE
-from derive.report import ResultReport
-from derive.source import InputError
+from derive.papers.text.symbols import visible_end
+from derive.report import LineReport, ResultReport
 
 _TEMPLATES = PACKAGE / "templates" if (PACKAGE / "templates").is_dir() else PACKAGE.parent / "templates"
 _LEAD_IN = 240  # characters
+_LISTED = ("refuted", "suspect", "error", "conditional")
+_MEANINGS = {
+    "refuted": "False, with a counterexample.",
+    "suspect": "False as written, and provable after one small edit.",
+    "error": "Not read, and so not checked.",
+    "unknown": "Neither proved nor refuted. That is no sign of a mistake.",
+    "assumed": "Proved from an axiom.",
+    "tested": "Not proved, but true at every point that was tried.",
+    "conditional": "Proved under a condition that the text was not seen to state.",
+    "proved": "Proved from what the text says.",
+    "skipped": "Definitions, hypotheses and other lines that claim nothing.",
+}
+_QUOTES = {"``": "“", "''": "”", "---": "—", "--": "\N{EN DASH}"}
 
 
 @dataclass
@@ -40,16 +52,36 @@ def html_report(papers: Sequence[Paper]) -> str:
     environment = Environment(
         loader=FileSystemLoader(_TEMPLATES), autoescape=True, undefined=StrictUndefined, trim_blocks=True
     )
-    environment.filters |= {"formula": _formula, "prose": _prose, "source": describe_ground}
-    environment.globals |= {"provisos": provisos, "findings": findings, "headlines": HEADLINES}
+    environment.filters |= {
+        "formula": formula_markup,
+        "prose": _prose,
+        "message": partial(_prose, quoted=Markup("<code>{}</code>").format),
+        "source": describe_ground,
+    }
+    environment.globals |= {
+        "provisos": provisos,
+        "findings": _other_findings,
+        "headlines": HEADLINES,
+        "roles": ROLES,
+    }
     entries = [entry for paper in papers for entry in _entries(paper)]
     counts = Counter(line.verdict for entry in entries for line in entry.result.lines)
     counts["error"] += sum(not entry.result.lines for entry in entries)
-    return environment.get_template("paper.html.j2").render(
+    page = environment.get_template("paper.html.j2").render(
         title=", ".join(paper.path.name for paper in papers),
         entries=entries,
-        counts=[(verdict, counts[verdict]) for verdict in WORST_FIRST if counts[verdict]],
+        counts=[
+            (
+                verdict,
+                counts[verdict],
+                _MEANINGS[verdict],
+                [*_places(entries, verdict)] * (verdict in _LISTED),
+            )
+            for verdict in WORST_FIRST
+            if counts[verdict]
+        ],
     )
+    return page.translate(dict.fromkeys(REORDERING))
 
 
 def _entries(paper: Paper) -> Iterator[_Entry]:
@@ -66,10 +98,15 @@ def _lead_in(display: Display) -> Markup:
     """The words of its sentence that lead up to it."""
     sentence = display.sentence
     pieces: list[Markup] = []
-    for piece in re.split(f"({FORMULA})", sentence.text.replace(REFERENCE, "(ref.)")):
+    text = re.sub(rf"{REFERENCE}+", "(ref.)", re.sub(r"^\[[htbpH!]+\][\d. ]*", "", sentence.text))
+    text = re.sub("|".join(_QUOTES), lambda found: _QUOTES[found[0]], text)
+    has_a_comma = False  # the sentence repeats one that ends a formula
+    for piece in re.split(f"({FORMULA})", text):
         maths = sentence.formula(piece) if re.fullmatch(FORMULA, piece) else None
         if maths is display.maths:
             break
+        piece = piece.removeprefix("," * has_a_comma)
+        has_a_comma = bool(maths and visible_end(maths.tokens) in (",", ";"))
         if maths and maths.is_display:
             pieces.clear()
         else:
@@ -77,31 +114,26 @@ def _lead_in(display: Display) -> Markup:
     return Markup().join(pieces).lstrip(" ,")
 
 
-def _as_written(formula: Formula) -> Formula:
-    """The family `x_` prints as `x`: its index tells it from the number `x`."""
-
-    def visit(node: Node) -> Node:
-        if (
-            isinstance(node, Index)
-            and isinstance(node.base, Name)
-            and re.fullmatch("[A-Za-z]+_", node.base.name)
-        ):
-            return replace(node, base=Name(node.base.name[:-1]))
-        return node
-
-    result: Formula = rewritten(formula, visit)
-    return result
+def _other_findings(line: LineReport) -> Iterator[str]:
+    return findings(replace(line, edit=None, counterexample=None))
 
 
-def _formula(text: str) -> Markup:
-    try:
-        return Markup(mathml(_as_written(parse_formula(text))))
-    except InputError:
-        return Markup("<code>{}</code>").format(text)
-
-
-def _prose(text: str) -> Markup:
+def _prose(text: str, quoted: Callable[[str], Markup] = formula_markup) -> Markup:
     pieces = text.split("`")
-    return Markup().join(
-        Markup("<code>{}</code>").format(piece) if n % 2 else piece for n, piece in enumerate(pieces)
-    )
+    return Markup().join(quoted(piece) if n % 2 else piece for n, piece in enumerate(pieces))
+
+
+def _places(entries: Sequence[_Entry], verdict: str) -> Iterator[tuple[str, str]]:
+    """The anchor and the name of each link with that verdict. In one file, the line is name enough."""
+    is_one_file = len({entry.result.span.path for entry in entries}) == 1
+    for place, entry in enumerate(entries, 1):
+        spans = {
+            f"link-{place}-{number}": line.span
+            for number, line in enumerate(entry.result.lines, 1)
+            if line.verdict == verdict != "error"
+        }
+        if verdict == "error":
+            faults = [fault for fault in entry.result.diagnostics if fault.severity == "error"]
+            spans = {f"display-{place}": fault.span for fault in faults[:1]}
+        for anchor, span in spans.items():
+            yield anchor, f"line\N{NO-BREAK SPACE}{span.line}" if is_one_file else span.place

@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from derive.checking.describing import describe_line, quoted
+from derive.language.plain.formula_parser import parse_formula
 from derive.report import Ground, LineReport
+from derive.source import InputError
 
 HEADLINES = {
     "refuted": "this link is false",
@@ -18,6 +20,16 @@ HEADLINES = {
     "conditional": "this link needs a condition that the text was not seen to state",
     "proved": "this link is proved",
     "skipped": "this claims nothing here",
+}
+ROLES = {
+    "definition": "a definition",
+    "hypothesis": "a hypothesis",
+    "declaration": "it gives a symbol its sort",
+    "reason": "a reason for another link",
+    "event": "an event",
+    "expression": "an expression, with no relation",
+    "approximation": "an approximation",
+    "ignored": "passed over after `% derive: skip`",
 }
 _GROUNDS = {
     "comment": "the comment",
@@ -39,7 +51,13 @@ def provisos(line: LineReport) -> list[str]:
 
 
 def _as_a_clause(condition: str) -> str:
-    return condition if "`" in condition else f"`{condition}`"
+    """A formula is set off, and words are not."""
+    formula, comma, place = condition.partition(", as at ")
+    try:
+        parse_formula(formula)
+    except InputError:
+        return condition
+    return f"`{formula}`{comma}{place}"
 
 
 def describe_ground(ground: Ground) -> str:
