@@ -33,3 +33,26 @@ def readings(latex):
 @pytest.mark.parametrize("record", RECORDS, ids=[record[0] for record in RECORDS])
 def test_a_display(record):
     assert readings(record[0]) == record[1:]
+
+
+@pytest.mark.parametrize(
+    ("given", "claim", "read"),
+    [
+        ("f(x) = x^3", "f''(x) = f'(0)", "diff(diff(x^3, x), x) = (x -> x^3)'(0)"),
+        ("f(x) = 0", "f'(x) = 0", "fprime(x) = 0"),
+        ("f(x) = x", "f'(x) = 1", "fprime(x) = 1"),
+    ],
+)
+def test_a_prime_is_the_derivative_only_of_a_function_that_has_a_formula(given, claim, read):
+    passages = [tokenize(given), tokenize(claim)]
+    context = Context(passages)
+    reading = context.reading(context.read(passages[0]), context.read(passages[1])[0])
+    assert plain(ungrouped(reading.general.claim)) == read
+    assert bool(reading.conditions) == ("diff" in read)
+
+
+def test_a_hypothesis_on_another_mean_is_not_taken_for_one_on_this():
+    passages = [tokenize(r"\mathbb{E}_X[XY] = 0"), tokenize(r"\mathbb{E}_Y[XY] = 0")]
+    context = Context(passages)
+    reading = context.reading(context.read(passages[0]), context.read(passages[1])[0])
+    assert reading.general.claim not in reading.general.givens

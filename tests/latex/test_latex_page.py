@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 
 import pytest
+from test_in_documents import readings
 from test_latex_reading import declared, ungrouped
 
 from derive.language.latex.context import read_step
@@ -37,3 +38,12 @@ def test_refusals(refused, instead):
 )
 def test_inferred_sorts(latex, sorts):
     assert set(read_step({"claim": latex}, {}).inferred) == set(re.findall("`(.*?)`", sorts))
+
+
+@pytest.mark.parametrize(
+    ("latex", "meant", "condition"),
+    re.findall(r"^\| `(.*?)` \| `(.*?)` \|(.*)\|$", PAGE.partition("| Typed |")[2], re.MULTILINE) or [None],
+)
+def test_what_authors_leave_out(latex, meant, condition):
+    ((read, *conditions),) = (link.split(" if: ") for link in readings(latex))
+    assert (read, bool(conditions)) == (meant.replace(r"\|", "|"), bool(condition.strip()))

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from derive.language.formulas import Binary, Clause, Formula
+from derive.language.latex.derivatives import with_derivatives
 from derive.language.latex.grammar.logic import Logic
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
@@ -165,7 +166,7 @@ class Context:
             part if isinstance(part, Link) else Link(part.span, "claim", part) for part in (*givens, claim)
         ]
         scope = Scope(self.declared, self.names, notions=self.notions)
-        links = with_coordinates(with_one_law(links, scope), scope)
+        links = with_derivatives(with_coordinates(with_one_law(links, scope), scope), scope)
         *assumed, claimed = with_gradients(links, scope, always=False)
         existing = dict.fromkeys(taken_for_granted(claimed.formula, scope) if claimed.formula else ())
         assumed = [with_minimisers(link, False) for link in assumed]

@@ -20,6 +20,7 @@ from derive.language.latex.typography.macros import expand
 from derive.language.latex.typography.notes import Note
 from derive.language.latex.typography.patterns import Notions
 from derive.language.latex.typography.spelling import normalize
+from derive.language.latex.typography.transposes import with_transposes
 from derive.language.latex.typography.vocabulary import PHRASES, SET_FONTS
 from derive.language.walk import depth, descendants
 from derive.limits import MAX_FORMULA_DEPTH
@@ -44,7 +45,7 @@ class Link:
 
 
 def statements_in(tokens: Tokens, notions: Notions) -> list[Statement]:
-    return statements(normalize(expand(tokens)), notions.phrases)
+    return statements(with_transposes(normalize(expand(tokens))), notions.phrases)
 
 
 def read_statement(reader: Logic, statement: Statement) -> Formula:
@@ -71,6 +72,8 @@ def read_statement(reader: Logic, statement: Statement) -> Formula:
     for letter, name in reader.labels:
         if letter in bound:  # `a_i` was read as one name, but varies with `i`
             raise not_a_family(name.name.rpartition("_")[0] or name.name, name.span)
+    for mark in {token.font for token in statement.tokens if token.symbol == r"\top"} - {""}:
+        reader.assume(f"a raised `{mark}` marks a transpose", span, r"write `^\top`")
     if len(reader.logarithms) > 1:
         reader.assume("`log` is the natural logarithm, like `ln`", span, "write one of them, or give a base")
     if "" in reader.norms and len(reader.norms) > 1 and reader.scope.names:

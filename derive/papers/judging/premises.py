@@ -73,9 +73,9 @@ class Premise:
 
 
 def names_of(formula: Formula) -> frozenset[str]:
-    """A gradient names its function too."""
+    """A gradient or a derivative names its function too."""
     names = frozenset(free_names([formula])) - OPERATORS
-    return names.union(name.removeprefix("grad_") for name in names)
+    return names.union(name.removeprefix("grad_").replace("prime", "") for name in names)
 
 
 def without_brackets(formula: Formula) -> Formula:

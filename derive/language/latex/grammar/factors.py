@@ -319,7 +319,10 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
                     formula = reader.placed(difference, start)
                     continue
             if isinstance(formula, Group) and "+" in (spelled(below or ()), spelled(above or ())):
-                if reader.scope.shape(formula) == "number":
+                if reader.scope.surveying and above and _is_a_gram_matrix(before):
+                    above = None
+                    reader.evidence.append(call("matrix norm", formula))
+                elif reader.scope.shape(formula) == "number":
                     formula = reader.placed(call("max", formula.inner, Number("0")), start)
                     below, above = (None, above) if spelled(below or ()) == "+" else (below, None)
             if below and above and reader.scope.names and isinstance(formula, Group) and _is_an_end(below):
@@ -361,6 +364,13 @@ def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[T
 def _is_an_end(below: Tokens) -> bool:
     """`[F(x)]_0^2` is a difference of two values, but `[Ax]_i^2` a square."""
     return not any(token.text in COUNTERS for token in below)
+
+
+def _is_a_gram_matrix(tokens: Tokens) -> bool:
+    """`(X^\\top X)`, on which a raised plus is the pseudo-inverse and not the positive part."""
+    letters = [token.text for token in tokens if token.kind in ("letter", "word") and token.text != "T"]
+    half = letters[: len(letters) // 2]
+    return bool(half) and half * 2 == letters and half[0].isupper() and not find(tokens[1:-1], {"+", "-"})
 
 
 def _may_be_ends(reader: Reader, below: Tokens) -> bool:

@@ -135,6 +135,9 @@ class Logic(Relations):
                 return self._listing(tokens, reach)
             if not all(cut + 1 in cuts for cut in commas):
                 self.choose("the comma binds tighter than the arrow", "looser", tokens[cuts[0]].span)
+        arrows = find(head, {r"\implies", r"\iff"})
+        if self.lenient and not self.level and len({tokens[cut].symbol for cut in arrows}) == 2:
+            return self._connected(tokens, arrows, "implies")
         for symbol, operator in _LEVELS:
             cuts = find(head, {symbol})
             if cuts and not (self.scope.names and _is_extremum(tokens, cuts)):
@@ -229,8 +232,8 @@ class Logic(Relations):
             pieces.pop(0)
         operands = [self.statement(piece) for piece in pieces]
         if operator in ("implies", "iff") and len(operands) > 1:
-            steps = zip(operands, operands[1:], strict=False)
-            return conjoined([self._implication(first, second, operator) for first, second in steps])
+            arrows = [tokens[cut].symbol[1:] for cut in cuts[1 - len(operands) :]]
+            return conjoined(list(map(self._implication, operands, operands[1:], arrows)))
         if operator in ("and", "or") and not tokens[cuts[0]].font.startswith("prose"):
             of_events = (
                 self.scope.surveying and self.events and all(piece[0].text in "ABCE" for piece in pieces)

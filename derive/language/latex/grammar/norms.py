@@ -43,6 +43,9 @@ def read_delimited(reader: Reader) -> Formula:
         of_vectors = entry and entry.members != "number"
         if scope.names and (shape in ("truth", "law") or (shape == "set" and of_vectors)):
             return call("abs", unknown(reader, reader.taken(mark), "number"))
+        if shape == "matrix" and scope.names and entry and entry.symbol.look.stem == "Sigma":
+            reader.assume("bars round a covariance matrix are its determinant", opener.span)
+            return call("det", inner)
         if shape == "matrix":
             return operation(reader, "bars", [inner], "number", span_of(reader.taken(mark)))
         return call({"set": "card", "vector": "norm"}.get(shape, name), inner)

@@ -33,6 +33,7 @@ _DERIVED = frozenset(
 )
 _VAGUE = re.compile(r"^[cC]onst|terms$|^something|^stuff")
 _SHORT_LABELS = frozenset("min max opt old new out tot avg est val obs err eff lin mix sum inf".split())
+_OF_A_LAW = frozenset("f p F G M m mu sigma phi psi".split())  # `F_X` does not vary with the value of `X`
 _DENSITIES = frozenset({"p", "q", "P", "Q"})
 
 
@@ -44,6 +45,8 @@ def read_undeclared(reader: Reader, look: Look, subscript: Tokens | None, start:
     above = _read_upper_indices(reader, Symbol(look, len(below)))
     head = Symbol(look, len(below), len(above))
     hidden = varying_letters(reader, _bound_among(reader, labelled) if _is_word(labelled) else labelled)
+    if look.stem in _OF_A_LAW and labelled and all(token.text in tuple("XYZ,|") for token in labelled):
+        hidden = [part for part in hidden if isinstance(part, Name) and reader.scope.binder(part.name)]
     if not all(isinstance(index, Number) for index in below):
         names.record("varied", head)
     before = reader.position

@@ -172,6 +172,8 @@ def read_derivative(
     order = spelled(numerator[1:]).replace("{", "").replace("}", "")
     plain = order in ("", "^2", "^3", "^4") and spelled(denominator[2:]) == spelled(numerator[1:])
     variable = reader.value(denominator[1:2]) if plain else None
+    if not plain and (derivative := reader.attempt(partial(_of_numerator, reader, numerator, denominator))):
+        return derivative
     if not isinstance(variable, Name) or reader.scope.shape(variable) != "number":
         if reader.scope.names is None:
             raise InputError("cannot read this derivative", span_of(numerator), r"write `\frac{d}{dx} f(x)`")
@@ -187,6 +189,22 @@ def read_derivative(
     for _ in range(int(order[1:] or 1)):
         body = call("diff", body, variable)
     return body
+
+
+def _of_numerator(reader: Reader, numerator: Tokens, denominator: Tokens) -> Formula | None:
+    """`\\frac{d f(x)}{dx}`. In `\\frac{dy}{dx}` and `\\frac{dP(x)}{dx}` more is meant than is shown."""
+    scope = reader.scope
+    is_shown = numerator[-1].symbol in (")", "]") and numerator[1].text not in ("^", "P", "Q", "mu", "nu")
+    if scope.names is None or len(denominator) != 2 or not is_shown:
+        return None
+    variable = reader.value(denominator[1:])
+    if not isinstance(variable, Name) or scope.shape(variable) != "number":
+        return None
+    with scope.binding(Clause(variable.name, Name("real"))):
+        body = ungrouped(reader.value(numerator[1:]))
+        values = [node for node in descendants(body) if isinstance(node, Call) and scope.entry(node)]
+        is_plain = all(value.arguments == (variable,) for value in values) and mentions(body, variable.name)
+        return call("diff", body, variable) if is_plain and scope.shape(body) == "number" else None
 
 
 def read_limit(reader: Reader) -> Formula:

@@ -73,7 +73,12 @@ def operator_at(reader: Reader) -> str:
     if operator == "indicator":
         return operator if following in BRACKETS and (token.text == "1" or _holds_relation(reader)) else ""
     if token.text == "V":
-        return ""
+        beside_a_mean = scope.names and any(other.text == "E" for other in reader.whole)
+        return (
+            operator
+            if beside_a_mean and following in BRACKETS and reader.peek(2).text in tuple("XYZ")
+            else ""
+        )
     if scope.names and token.text == "P":
         return operator if _holds_event(reader) else ""
     operand = reader.peek(1)
@@ -101,7 +106,8 @@ def _after_scripts(reader: Reader) -> int:
 
 
 def _bracket_after_scripts(reader: Reader) -> bool:
-    return reader.peek(_after_scripts(reader)).symbol in ("[", r"\{")
+    is_squared = spelled(reader.tokens[reader.position + 1 : reader.position + 4]) == "^2("
+    return is_squared or reader.peek(_after_scripts(reader)).symbol in ("[", r"\{")
 
 
 def _has_operand(reader: Reader, operator: str) -> bool:
@@ -122,7 +128,8 @@ def _holds_event(reader: Reader) -> bool:
         return True
     first = next((token for token in inner if token.kind in ("letter", "word", "text")), reader.end)
     declared = reader.scope.word(Name(first.text)) if first.text in reader.scope.declared else ""
-    return declared == "event" or (not declared and (first.text in _EVENT_LETTERS or len(first.text) > 7))
+    is_worded = len(first.text) > 7 or (len(first.text) > 2 and first.kind != "letter" and len(inner) == 1)
+    return declared == "event" or (not declared and (first.text in _EVENT_LETTERS or is_worded))
 
 
 def _holds_relation(reader: Reader) -> bool:
@@ -135,6 +142,8 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     mark, start = reader.mark(), reader.take()
     if operator == "indicator":
         return _read_indicator(reader, mark)
+    if (start.text, start.font) == ("V", ""):
+        reader.assume("`V` is the variance", start.span)
     below, above = reader.scripts()
     scope, below = reader.scope, unbraced(below) if below else None
     if scope.names and _has_a_parameter(reader):

@@ -13,7 +13,7 @@ from derive.language.latex.links import Link
 from derive.language.latex.sorts.chance import layers_of
 from derive.language.walk import descendants, rewritten
 
-_LAWS = frozenset("P Q D mu nu pi rho theta p q".split())  # as a subscript, they choose among several laws
+_LAWS = frozenset("P Q mu nu pi rho p q".split())  # as a subscript, they choose among several laws
 _LEFT_OUT = Guess("doubt", "a hypothesis on another mean was left out")
 
 

@@ -75,7 +75,7 @@ VARIANCE: Rule = frozenset({(NUMBER, NUMBER), (VECTOR, MATRIX)})
 
 # Two neighbours in a product.
 NUMBERS_FIRST = _pairs_but((VECTOR, NUMBER), (MATRIX, NUMBER))
-BETWEEN_VECTORS = _pairs_but((NUMBER, VECTOR))  # the last two of `u^\\top A v`
+BETWEEN_VECTORS = _pairs_but((NUMBER, VECTOR))  # the last two of `u^\top A v`
 CAPITAL_ACTS = _pairs_but((NUMBER, VECTOR), (NUMBER, MATRIX))
 
 NUMBER_LETTERS = COUNTERS | frozenset("t d L N T alpha gamma eta kappa lambda rho sigma tau delta".split())

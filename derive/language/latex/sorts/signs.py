@@ -43,7 +43,7 @@ from derive.language.latex.sorts.shape_rules import (
 from derive.language.latex.sorts.symbols import TIMES, Look, Slot, Sorts, Symbol, slot_of
 from derive.language.latex.tokens import ORDERS
 from derive.language.latex.typography.vocabulary import MATRIX_PROPERTIES, OF_MATRICES, SET_FONTS
-from derive.language.walk import children
+from derive.language.walk import children, descendants
 
 Key = Symbol | Slot
 
@@ -266,6 +266,9 @@ class Signs:
             self._is(Rank.COMPUTED, NUMBER | MATRIX, shape)
         elif exponent == Number("0"):
             self._is(Rank.CUSTOM, VECTOR, shape)
+        if exponent == Unary("-", Number("1")) and self._is_capital(base):
+            if any(map(_is_transposed, descendants(base))):  # `(X^\top X)^{-1}`
+                self._is(Rank.CUSTOM, MATRIX, shape)
         if exponent == Unary("-", Number("1")) and Name("I") in self.passage.nodes and self._is_capital(base):
             self._is(Rank.MARKED, MATRIX, shape)
         return shape

@@ -152,7 +152,8 @@ class Sorts:
         look = symbol.look
         function = bool(symbol.arguments) and symbol.head == Symbol(Look(look.stem, label=look.label))
         counter = symbol.is_plain and look.stem in COUNTERS | {"d"}
-        return "constant" if function or counter or self.shape(symbol) in ("set", "law") else "open"
+        moment = look.stem in ("mu", "sigma") and look.label in ("X", "Y", "Z") and not look.marks
+        return "constant" if function or counter or moment or self.shape(symbol) in ("set", "law") else "open"
 
     def has(self, use: Use, symbol: Symbol) -> bool:
         return any((use, symbol) in level.uses for level in self.levels())

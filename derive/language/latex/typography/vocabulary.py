@@ -57,7 +57,7 @@ SYNONYMS = _meanings(
         r"\land": r"\wedge ∧",
         r"\lor": r"\vee ∨",
         r"\neg": r"\lnot ¬",
-        r"\implies": r"\Rightarrow \Longrightarrow ⇒ ⟹",
+        r"\implies": r"\Rightarrow \Longrightarrow \therefore ⇒ ⟹",
         r"\iff": r"\Leftrightarrow \Longleftrightarrow ⇔",
         r"\to": r"\rightarrow \longrightarrow \rightsquigarrow \leadsto →",
         r"\downarrow": r"\searrow",

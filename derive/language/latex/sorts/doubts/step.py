@@ -52,7 +52,7 @@ def called(node: Node) -> str:
 
 def name_of(formula: Formula) -> str:
     """The first name in it, which for a member of a family is the family's."""
-    return free_names([formula])[0]
+    return next(iter(free_names([formula])), "")
 
 
 def base_of(formula: Formula) -> Formula:
