@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from dataclasses import fields, replace
 from typing import Any
 
-from derive.language.binding import ungrouped
 from derive.language.formulas import Binary, Clause, Formula, Index, Name, Node, Number
 from derive.language.latex.grammar.reader import Reader
 from derive.language.latex.operators.progressions import progression
@@ -14,8 +13,6 @@ from derive.language.latex.operators.ranges import dotted_range
 from derive.language.latex.tokens import Tokens, spelled
 from derive.language.walk import descendants
 from derive.source import InputError, Span
-
-_POWERS_OF_TWO = frozenset(2**power for power in range(3, 64))
 
 
 def read_dotted(reader: Reader, items: Sequence[Tokens]) -> tuple[Formula, Clause] | None:
@@ -62,9 +59,6 @@ def _of_one_index(
     if not name or pattern is None or len(set(ends)) != 1:
         raise error
     low, high = ends[0]
-    may_double = len(first) == 2 and isinstance(high, Number) and float(high.text) in _POWERS_OF_TWO
-    if (len(first) == 1 or may_double) and not any(isinstance(n, Index) for n in descendants(pattern)):
-        raise error  # the numerals do not show how the terms go on
     for step, item in enumerate(first[1:], 1):
         found: list[tuple[Formula, Formula]] = []
         expected = (
@@ -86,21 +80,10 @@ def _note_step(reader: Reader, low: Formula, high: Formula, dots: Span) -> None:
             reader.doubt("the dots may count up by 2")
 
 
-def _is_an_end(formula: Any) -> bool:
-    """Of `1 + 2 + \\dots + n`. One such as `2^n` or `2n` would suggest other steps."""
-    match ungrouped(formula) if isinstance(formula, Formula) else None:
-        case Number() | Name() | Binary("+" | "-", Name(), Number()):
-            return True
-    return False
-
-
 def _pattern(first: Any, last: Any, variable: Name, ends: list[tuple[Formula, Formula]]) -> Any:
     """`first` with the variable for each index in which `last` differs; None if more differs."""
     if first == last:
         return first
-    if isinstance(first, Number) and first.text.isdigit() and _is_an_end(last):
-        ends.append((first, ungrouped(last)))
-        return variable
     if isinstance(first, Index) and isinstance(last, Index) and first.base == last.base:
         pairs = list(zip(first.indices, last.indices, strict=False))
         ends += [(low, high) for low, high in pairs if low != high]
