@@ -410,6 +410,8 @@ def _lists_values(tokens: Tokens) -> bool:
     counts = all(len(part) == 1 and part[0].kind == "digit" for part in parts) or r"\dots" in map(
         spelled, parts
     )
+    if is_a_list and counts and len(parts) == 2 and spelled(tokens[2:]) not in ("0,1", "1,2", "2,3"):
+        return False  # it may be a decimal comma
     return is_a_list and counts and tokens[1].symbol == "=" and tokens[0].text in TIMES | {"s", "r"}
 
 

@@ -251,6 +251,7 @@ class Relations(Arithmetic, ABC):
             return None
         if self.scope.surveying:
             return Binary("in", subject, Name("vector"))
+        self.doubt(f"vectors are taken to have any dimension, not `{spelled(unbraced(powers[0]))}`")
         limits = between(ends[0], subject, ends[1])
         is_a_vector = self.scope.shape(subject) == "vector"
         return self._for_all_coordinates(limits, (subject,)) if limits and is_a_vector else None

@@ -15,6 +15,7 @@ from derive.language.latex.sorts.symbols import FUNCTION_LETTERS, Entry, Look, S
 from derive.language.latex.tokens import Token, Tokens, outermost, span_of, spelled
 from derive.source import InputError
 
+_CURVES = frozenset({"C", "gamma", "Gamma", r"\partial"})  # along one, a differential has either sign
 _MEASURES = frozenset("mu nu pi lambda rho P Q F G m".split())
 
 
@@ -47,6 +48,7 @@ def read_weighted_mean(reader: Reader, scripts: Tokens, term: Tokens, has_ends: 
         raise InputError("cannot tell which measure this is", span)
     name = reader.within([letter], lambda: read_plain_name(reader))
     is_signed = has_ends or any(token.text in ("F", "G") for token in measure)
+    is_signed |= any(token.text in _CURVES for token in scripts)
     written = [*scripts, *measure]
     hidden = [part for part in varying_letters(reader, written) if part not in (Name(name), Name("d"))]
 

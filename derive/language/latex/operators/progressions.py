@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from math import factorial
 from operator import add, mul, sub, truediv
+from typing import TypeGuard
 from zlib import crc32
 
 from derive.language.binding import binds, free_names, ungrouped
@@ -23,12 +24,29 @@ def progression(first: Sequence[Formula], last: Formula | None, name: str) -> tu
     nodes = [node for term in (*first, model) for node in descendants(term)]
     if len(first) < (2 if last else 3) or len(nodes) > _LARGEST_SIZE * len(first) or any(map(binds, nodes)):
         return None
-    for part in _counters(model, is_last=last is not None):
+    counters = list(_counters(model, is_last=last is not None))
+    # In `1 + 1/2 + \dots + 1/2^n` the divisor may double, or count up to `2^n`.
+    wider = [node for node in descendants(model) if last and _grows_fast(node, counters)]
+    if any(_start(first, _with(model, part, Name(name)), name) for part in wider):
+        return None
+    for part in counters:
         pattern = _with(model, part, Name(name))
-        for low in (0, 1, 2):
-            values = (_with(pattern, Name(name), Number(str(low + step))) for step in range(len(first)))
-            if all(map(_agree, values, first)):
-                return ungrouped(pattern), Range(Number(str(low)), part if last else Name("oo"))
+        if low := _start(first, pattern, name):
+            return ungrouped(pattern), Range(low, part if last else Name("oo"))
+    return None
+
+
+def _grows_fast(node: Node, counters: Sequence[Formula]) -> TypeGuard[Formula]:
+    is_steep = getattr(node, "operator", "") == "^" or getattr(node, "function", None) == Name("factorial")
+    return is_steep and any(part in counters for part in descendants(node))
+
+
+def _start(first: Sequence[Formula], pattern: Formula, name: str) -> Number | None:
+    """From where the pattern gives the terms that are shown."""
+    for low in (0, 1, 2):
+        values = (_with(pattern, Name(name), Number(str(low + step))) for step in range(len(first)))
+        if all(map(_agree, values, first)):
+            return Number(str(low))
     return None
 
 
