@@ -70,3 +70,11 @@ def test_an_inverse_must_be_shown_to_exist():
 def test_a_mismatch_of_dimensions_names_both():
     with pytest.raises(InputError, match=r"matrix\(m, d\).*matrix\(d, d\)"):
         statement("A*X = A", [])
+
+
+def test_an_equation_that_writes_a_mean_is_not_unfolded_for_ever():
+    names = ["d: 1..oo", "u: vector(d)", "Y, Z: random vector(d)"]
+    stated = Step("E[dot(Y, u)] = 1", names, ["Y = Z - E[Z]"]).read().statement()
+    ctx = start(standard_library(), closure(stated)).assume(closure(stated).args[0])
+    mean = total(stated.claim).args[0]
+    assert algebra_of(ctx).standard(mean).conclusion.args[0] is mean

@@ -82,6 +82,7 @@ class Algebra:
     equations: tuple[Equation, ...] = ()
     loose: frozenset[Term] = frozenset()
     rewrites: int = 0
+    orienting: int = 0  # how many equations are being brought to their standard form, one for the other
 
     def standard(self, term: Term) -> Theorem:
         """term = its standard form."""
@@ -260,6 +261,8 @@ class Algebra:
         def body(inner: Context, value: Term) -> Theorem | None:
             known = self.ctx.knowledge.rules
             new = [rule for formula, rule in inner.knowledge.rules.items() if formula not in known]
+            # One that writes a mean would be wanted again for its own standard form.
+            new = new if self.orienting < 2 else []
             return replace(self, ctx=inner, loose=frozenset()).knowing(new).reduced(value)
 
         return under(self.ctx, term, body)
@@ -376,7 +379,7 @@ class Algebra:
     def _oriented(self, rule: Rule) -> Equation | None:
         state, key = self.ctx.session.state, (oriented, rule.theorem, self.equations)
         if key not in state or (state[key] and not self.ctx.admits(state[key].theorem)):
-            fresh_start = Algebra(self.ctx, self.equations)
+            fresh_start = Algebra(self.ctx, self.equations, orienting=self.orienting + 1)
             state[key] = oriented(self.ctx, rule, lambda ctx, term: fresh_start.at(ctx).standard(term))
         equation: Equation | None = state[key]
         return equation
