@@ -24,6 +24,7 @@ def patience():
     """The searches count their steps, so with time to spare no verdict depends on the machine's load."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr("derive.checking.steps.one_off.STEP_SECONDS", 600.0)
+        patch.setattr("derive.papers.judging.answering.STEP_SECONDS", 600.0)
         patch.setattr("derive.checking.project.checker.RESULT_SECONDS", 1200.0)
         yield
 

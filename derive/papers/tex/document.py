@@ -47,6 +47,7 @@ class _ChapterEngine(Engine):
         if self.start is None and source.path and os.path.realpath(source.path) == str(self.chapter):
             self.page.flush()
             self.start, self._depth = len(self.page.items), len(self.outer_inputs)
+        self.passes_over = self.start is None and bool(self.values.get("in the document"))
 
     def _close_input(self) -> bool:
         self.finished |= self.start is not None and len(self.outer_inputs) == self._depth

@@ -35,6 +35,7 @@ class Engine(Branching):
         self.prefixes: set[str] = set()
         self.tables: set[str] = set()  # of names that only the document's own files define
         self.finished = False
+        self.passes_over = False  # what is printed now is of no interest
         self._unknown_command = ""  # the one just met, of which the next group may be an argument
         self._stray_maths = False  # reported in this paragraph
 
@@ -43,7 +44,8 @@ class Engine(Branching):
         while not self.finished:
             source = self.input
             try:
-                if not source.pending and not self.page.formula and (prose := source.prose()):
+                is_unread = self.passes_over or not self.page.formula
+                if not source.pending and is_unread and (prose := source.prose()):
                     self.run, self._unknown_command = 0, ""
                     self.page.write(*prose)
                 elif token := self.expanded():
@@ -178,7 +180,9 @@ class Engine(Branching):
             self.print(token._replace(text=name))
 
     def print(self, token: TexToken) -> None:
-        if formula := self.page.formula:
+        if self.passes_over:
+            pass
+        elif formula := self.page.formula:
             formula.add(token)
         elif token.category in (t.LETTER, t.OTHER, t.SPACE):
             self.page.write(token.text, token.span)

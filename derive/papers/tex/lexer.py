@@ -56,7 +56,9 @@ class Input:
         categories = self.values["categories"]
         while self.column < len(self.line) or self._next_line():
             start, mode = self.column, self.mode
-            text, self.column = self._character(start)
+            text, self.column = self.line[start], start + 1
+            if text == "^":
+                text, self.column = self._character(start)
             category = categories.table.get(text, t.OTHER)
             if category == t.COMMAND:
                 text = self._name(categories)
