@@ -2,26 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from functools import partial
 
-from derive.language.binding import ungrouped
 from derive.language.formulas import (
     Binary,
     Call,
     Formula,
-    Function,
-    Group,
     Index,
     Name,
     Number,
     Prime,
     Unary,
-    Update,
 )
 from derive.language.latex.grammar import brackets, functions, norms
 from derive.language.latex.grammar.numerals import read_number
 from derive.language.latex.grammar.reader import Factor, Reader, call
+from derive.language.latex.grammar.suffixes import EVENT_LETTERS, read_suffixes
 from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming import names
 from derive.language.latex.naming.unknowns import unknown
@@ -35,7 +31,7 @@ from derive.language.latex.operators import (
     probability,
 )
 from derive.language.latex.operators.ranges import INFINITY
-from derive.language.latex.sorts.symbols import COUNTERS, Look, Symbol
+from derive.language.latex.sorts.symbols import Look, Symbol
 from derive.language.latex.tokens import (
     OPENERS,
     OPERATORS,
@@ -44,20 +40,16 @@ from derive.language.latex.tokens import (
     Tokens,
     argument_at,
     closing,
-    enclosed,
     find,
     span_of,
     spelled,
-    split,
     unbraced,
 )
 from derive.language.latex.typography.vocabulary import ACCENTS, EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
-from derive.source import InputError
 
 _STARTERS = OPENERS | ACCENTS | {*binders.BIG_OPERATORS, *names.PREFIXES, *calculus.INTEGRALS}
 _STARTERS = _STARTERS - {r"\cup", r"\cap"} | {r"\frac", r"\binom", r"\sqrt", r"\infty", r"\#"}
 _NUMBER_SETS = {"R": "real", "Z": "int", "N": "nat"}
-_EVENT_LETTERS = frozenset("A B E F G Omega".split())
 _NOT_OPERANDS = frozenset({r"\pm", r"\mp", r"\dots", r"\not", r"\cancel", r"\pmod", r"\mod", r"\neg"})
 
 
@@ -79,7 +71,7 @@ def read_factor(reader: Reader) -> Factor:
         formula = reader.placed(formula, start)
     if _is_open_ended(start, formula):
         reader.unbracketed[id(formula)] = formula
-    return _read_suffixes(reader, formula, start, mark)
+    return read_suffixes(reader, formula, start, mark)
 
 
 def _is_open_ended(start: Token, formula: Formula) -> bool:
@@ -209,10 +201,8 @@ def _read_complement(reader: Reader) -> Formula | None:
     if not tokens:
         return None
     is_indexed = bool(find(tokens, {"_"})) or reader.peek(after - reader.position).symbol == "_"
-    stands_alone = reader.scope.surveying and reader.events and not find(reader.tokens, RELATIONS)
-    is_one = _is_event(reader, tokens[0], (is_indexed,)) or (
-        stands_alone and tokens[0].text in _EVENT_LETTERS
-    )
+    stands_alone = reader.scope.surveying and reader.is_among_events
+    is_one = _is_event(reader, tokens[0], (is_indexed,)) or (stands_alone and tokens[0].text in EVENT_LETTERS)
     if not (is_one or find(tokens, {r"\cup", r"\cap"})):
         return None
     reader.position = after
@@ -299,137 +289,3 @@ def _last_argument(reader: Reader) -> Tokens:
     if unbraced_digit and reader.peek().kind == "digit" and not reader.peek().gap:
         raise ambiguous("this digit ends the argument", "it is a factor", reader.peek().span, "add braces")
     return tokens
-
-
-def _read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[Tokens, int]) -> Factor:
-    while True:
-        if reader.at("_", "^"):
-            before = reader.taken(mark)
-            below, above = reader.scripts()
-            if (
-                below
-                and above
-                and reader.scope.names
-                and before[0].symbol in ("[", "(")
-                and _may_be_ends(reader, below)
-            ):
-                if difference := reader.attempt(
-                    partial(evaluation.between_ends, reader, formula, below, above)
-                ):
-                    formula = reader.placed(difference, start)
-                    continue
-            if isinstance(formula, Group) and "+" in (spelled(below or ()), spelled(above or ())):
-                if reader.scope.surveying and above and _is_a_gram_matrix(before):
-                    above = None
-                    reader.evidence.append(call("matrix norm", formula))
-                elif reader.scope.shape(formula) == "number":
-                    formula = reader.placed(call("max", formula.inner, Number("0")), start)
-                    below, above = (None, above) if spelled(below or ()) == "+" else (below, None)
-            if below and above and reader.scope.names and isinstance(formula, Group) and _is_an_end(below):
-                return Factor(unknown(reader, reader.taken(mark)))
-            if below is not None:
-                formula = reader.placed(_subscripted(reader, formula, below, before), start)
-            if above is None:
-                continue
-            if transposed := _transposed(reader, formula, above):
-                return transposed
-            power = reader.attempt(partial(_raised, reader, formula, above))
-            formula = power or unknown(reader, reader.taken(mark))
-            if reader.at("^"):
-                raise ambiguous("a power of a power", "a tower", reader.peek().span, "add braces")
-        elif reader.accept("!"):
-            if reader.at("!"):
-                raise ambiguous("a factorial of a factorial", "a double factorial", reader.peek().span)
-            formula = call("factorial", ungrouped(formula))
-        elif reader.at("[") and len(sides := _update_sides(reader)) == 2:
-            reader.bracketed()
-            formula = Update(formula, reader.value(sides[0]), reader.value(sides[1]))
-        elif reader.at("(") and isinstance(ungrouped(formula), Function):
-            formula = Call(formula, reader.values(reader.bracketed()))
-        elif reader.at("'") and isinstance(ungrouped(formula), Function | Prime):
-            reader.take()
-            formula = Prime(formula)
-            if reader.at("("):
-                formula = Call(formula, reader.values(reader.bracketed()))
-        elif reader.scope.names and reader.at(*probability.BRACKETS) and _holds_event(reader):  # a measure
-            reader.bracketed()
-            formula = unknown(reader, reader.taken(mark), "number")
-        elif reader.scope.names and reader.accept("'"):
-            formula = unknown(reader, reader.taken(mark))
-        else:
-            return Factor(formula)
-        formula = replace(formula, span=reader.since(start))
-
-
-def _is_an_end(below: Tokens) -> bool:
-    """`[F(x)]_0^2` is a difference of two values, but `[Ax]_i^2` a square."""
-    return not any(token.text in COUNTERS for token in below)
-
-
-def _is_a_gram_matrix(tokens: Tokens) -> bool:
-    """`(X^\\top X)`, on which a raised plus is the pseudo-inverse and not the positive part."""
-    letters = [token.text for token in tokens if token.kind in ("letter", "word") and token.text != "T"]
-    half = letters[: len(letters) // 2]
-    return bool(half) and half * 2 == letters and half[0].isupper() and not find(tokens[1:-1], {"+", "-"})
-
-
-def _may_be_ends(reader: Reader, below: Tokens) -> bool:
-    """Unlike the scripts of `(x)_+^2`, `(Ax)_i^2` and `(a_i)_{i=1}^n`."""
-    integrates = any(token.symbol in calculus.INTEGRALS for token in reader.whole)
-    return integrates and below[0].text not in COUNTERS and spelled(below) not in ("+", "-")
-
-
-def _holds_event(reader: Reader) -> bool:
-    return bool(find(reader.tokens[reader.position + 1 : closing(reader.tokens, reader.position)], RELATIONS))
-
-
-def _subscripted(reader: Reader, formula: Formula, below: Tokens, before: Tokens) -> Formula:
-    inner = ungrouped(formula)
-    if reader.scope.names and not (isinstance(inner, Update) or reader.scope.declaration(inner)):
-        return unknown(reader, [*before, Token("_", below[0].span if below else before[-1].span), *below])
-    if not isinstance(formula, Group | Update | Call):
-        raise InputError("cannot read this subscript", span_of(below))
-    return Index(formula, names.read_indices(reader, below))
-
-
-def _transposed(reader: Reader, formula: Formula, above: Tokens) -> Factor | None:
-    """`^T` is a power on a number. On an undeclared symbol it shows a vector, if nothing else decides."""
-    scope, above = reader.scope, unbraced(above)
-    if spelled(above) in (r"-\top", "-T") and scope.shape(formula) == "matrix":
-        return Factor(functions.power(reader, formula, Unary("-", Number("1"))), transposed=True)
-    if spelled(above) not in (r"\top", "T") or isinstance(formula, Number):
-        return None
-    if above[0].kind != "letter":
-        return Factor(formula, transposed=True)
-    entry = scope.entry(ungrouped(formula))
-    if scope.names is None:
-        return Factor(formula, transposed=True) if scope.shape(formula) in ("vector", "matrix") else None
-    horizon = scope.knows("T") or scope.names.sorts.has("written", Symbol(Look("T")))
-    if scope.surveying:
-        return Factor(call("transpose or power", formula))
-    linear = scope.shape(formula) in ("vector", "matrix")
-    if entry and scope.names.sorts.sure_shape(entry.symbol) is None and (horizon or not linear):
-        reader.assume(f"`^T` is a {'transpose' if linear else 'power'}", span_of(above))
-    return Factor(formula, transposed=True) if linear else None
-
-
-def _raised(reader: Reader, formula: Formula, above: Tokens) -> Formula:
-    scope = reader.scope
-    if spelled(above) == r"\infty":
-        raise InputError("cannot read an infinite power", span_of(above))
-    if isinstance(formula, Name | Index) and len(above) == 3 and enclosed(above) == "()":
-        raise ambiguous("a power", "an index", span_of(above), "drop the brackets, or declare a family")
-    if spelled(above) in ("c", "C", r"\complement"):
-        entry = scope.entry(formula)
-        lettered = entry is not None and (
-            entry.symbol.look.stem in _EVENT_LETTERS or entry.symbol.look.font == "cal"
-        )
-        if scope.shape(formula) == "truth" or (scope.surveying and lettered):
-            return Unary("not", formula)
-    return functions.power(reader, formula, reader.value(above))
-
-
-def _update_sides(reader: Reader) -> list[Tokens]:
-    return split(
-        reader.tokens[reader.position + 1 : closing(reader.tokens, reader.position)], {r"\leftarrow"}
-    )

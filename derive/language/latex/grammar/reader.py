@@ -93,6 +93,7 @@ class Reader(ABC):
         self.logarithms: set[str] = set()  # which of `log` and `ln` stand without a base
         self.evidence: list[Formula] = []  # formulas that only show how symbols are used
         self.events = 0  # how many `P` and indicators are open
+        self.is_among_events = False  # the innermost of them holds no relation
         self.means = 0  # how many `E`, `P` and their kin are open
         self.level = 0  # how many `within` are open
         self.tokens: Tokens = ()

@@ -10,6 +10,7 @@ from derive.language.formulas import Binary, Formula, Name, Number
 from derive.language.latex.grammar.reader import Inexact, Reader, call
 from derive.language.latex.naming.unknowns import applied, domain_of, names_of, text_of, varying_letters
 from derive.language.latex.operators import matrices
+from derive.language.latex.sorts.shape_rules import NUMBER_LETTERS
 from derive.language.latex.sorts.symbols import COUNTERS, FUNCTION_LETTERS, TIMES, Entry, Look, Symbol
 from derive.language.latex.tokens import (
     OPERATORS,
@@ -208,7 +209,7 @@ def _is_call(reader: Reader, head: Symbol, opener: Token, inner: Tokens) -> bool
     )
     if head == Symbol(Look(look.stem)) and not _is_atom(inner) and any(own):
         return False  # `p(1 - p)`
-    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}) and not lettered:
+    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}) and look.stem in NUMBER_LETTERS:
         return names.sorts.before_a_bracket(head) == (True, False)  # `(x^t)^2` needs its brackets
     is_activated = look.stem == "sigma" and inner[0].text == "W" and not reader.at("^") if inner else False
     if _is_atom(inner) or is_activated:

@@ -202,6 +202,9 @@ def _of_numerator(reader: Reader, numerator: Tokens, denominator: Tokens) -> For
         return None
     with scope.binding(Clause(variable.name, Name("real"))):
         body = ungrouped(reader.value(numerator[1:]))
+        if scope.surveying:  # by a vector or a matrix, it would not have the shape of its body
+            reader.evidence.append(body)
+            return None
         values = [node for node in descendants(body) if isinstance(node, Call) and scope.entry(node)]
         is_plain = all(value.arguments == (variable,) for value in values) and mentions(body, variable.name)
         return call("diff", body, variable) if is_plain and scope.shape(body) == "number" else None

@@ -63,7 +63,11 @@ def read_weighted_mean(reader: Reader, scripts: Tokens, term: Tokens, has_ends: 
 
     with scope.binding(Clause(name, space_of(reader, name) or REAL)):
         body = reader.value(term[:start])
-        if not mentions(body, name) or scope.shape(body) != "number" or _hides_it(term[:start]):
+        if (
+            not mentions(body, name)
+            or scope.shape(body) not in ("number", "vector")
+            or _hides_it(term[:start])
+        ):
             raise InputError("cannot tell what varies in this integral", span)
         if scope.surveying:
             return call("alike", body, body)

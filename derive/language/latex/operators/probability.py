@@ -18,13 +18,11 @@ from derive.language.formulas import (
     Number,
 )
 from derive.language.latex.grammar.reader import Reader, call
-from derive.language.latex.naming.names import read_plain_name
-from derive.language.latex.naming.unknowns import applied, names_of, text_of, unknown, varying_letters
-from derive.language.latex.operators.domains import read_variables
+from derive.language.latex.naming.unknowns import applied, unknown
+from derive.language.latex.operators import subscripts
 from derive.language.latex.operators.ellipses import read_dotted
-from derive.language.latex.operators.laws import named_law
-from derive.language.latex.operators.ranges import clauses_for, conjoined
-from derive.language.latex.sorts.symbols import Entry, Look, Names, Symbol
+from derive.language.latex.operators.ranges import conjoined
+from derive.language.latex.sorts.symbols import Entry, Look, Symbol
 from derive.language.latex.tokens import (
     OPERATORS,
     RELATIONS,
@@ -40,7 +38,6 @@ from derive.language.latex.tokens import (
     unbraced,
 )
 from derive.language.latex.typography.vocabulary import SET_FONTS
-from derive.language.walk import descendants
 from derive.source import InputError
 
 BRACKETS = ("(", "[", r"\{")
@@ -149,12 +146,12 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     if scope.names and _has_a_parameter(reader):
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
-    if below and above is None and operator in ("E", "Var") and _is_a_time(reader, below):
+    if below and above is None and operator in ("E", "Var") and subscripts.is_a_time(reader, below):
         return _read_given_history(reader, operator, below, mark)
-    clauses = (below and reader.attempt(partial(_draws, reader, below))) or ()
-    own_law = bool(below and not clauses and scope.names and not _names_random(reader, below))
+    clauses = (below and reader.attempt(partial(subscripts.draws, reader, below))) or ()
+    own_law = bool(below and not clauses and scope.names and not subscripts.names_random(reader, below))
     if below and own_law and not scope.surveying:
-        clauses = (_unknown_law(reader, below),)
+        clauses = (subscripts.unknown_law(reader, below),)
     outcomes = scope.outcomes
     scope.outcomes = [*outcomes, *(clause.name for clause in clauses if own_law)]
     reader.means += 1
@@ -164,12 +161,12 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     finally:
         reader.means -= 1
         scope.outcomes = outcomes
-    if formula is None or (own_law and not scope.surveying and _is_out_of_reach(reader, formula)):
+    if formula is None or (own_law and not scope.surveying and subscripts.is_out_of_reach(reader, formula)):
         return unknown(reader, reader.taken(mark))
     if below and own_law and isinstance(formula, Moment):
-        _note_parameter(reader, below, formula)
+        subscripts.note_parameter(reader, below, formula)
     if below and not clauses and not own_law:
-        if not reader.attempt(partial(_check_averages_all, reader, formula, below)):
+        if not reader.attempt(partial(subscripts.check_averages_all, reader, formula, below)):
             return unknown(reader, reader.taken(mark), scope.shape(formula))
     if above is None:
         return formula
@@ -178,11 +175,6 @@ def read_operator(reader: Reader, operator: str) -> Formula:
     if scope.names is None:
         raise InputError(f"cannot read this superscript on `{start.text}`", span_of(above))
     return unknown(reader, reader.taken(mark), None if scope.surveying else scope.shape(formula))
-
-
-def _is_a_time(reader: Reader, subscript: Tokens) -> bool:
-    is_undeclared = reader.scope.names is not None and subscript[0].text not in reader.scope.declared
-    return is_undeclared and spelled(subscript) in ("t", "t-1", "t+1", "k", "k-1", "k+1")
 
 
 def _read_given_history(reader: Reader, operator: str, time: Tokens, mark: tuple[Tokens, int]) -> Formula:
@@ -212,18 +204,6 @@ def _has_a_parameter(reader: Reader) -> bool:
     return any(letter.islower() and letter not in reader.scope.declared for letter in letters)
 
 
-def _note_parameter(reader: Reader, subscript: Tokens, mean: Moment) -> None:
-    """The `a` of `E_a[aX]` may be what is averaged over."""
-    name = Name(spelled(subscript))
-    entry = reader.scope.entry(name)
-    if (
-        entry
-        and name in descendants(mean.body)
-        and names_of(reader, ()).sorts.chance(entry.symbol) == "constant"
-    ):
-        reader.assume(f"the mean does not average over `{name.name}`", span_of(subscript))
-
-
 def _read_operand(reader: Reader, operator: str, clauses: tuple[Clause, ...], start: Token) -> Formula | None:
     """None for a probability or a covariance of which nothing is known."""
     if operator in ("E", "Var"):
@@ -233,71 +213,6 @@ def _read_operand(reader: Reader, operator: str, clauses: tuple[Clause, ...], st
     if formula is None:
         _bracketed_operand(reader)
     return formula
-
-
-def _names_random(reader: Reader, subscript: Tokens) -> bool:
-    declared = (Name(token.text) for token in subscript if token.text in reader.scope.declared)
-    return any(reader.scope.word(name) == "random" for name in declared)
-
-
-def _draws(reader: Reader, subscript: Tokens) -> tuple[Clause, ...]:
-    """`x \\sim D`. An undeclared sample `S` is no such draw, since other symbols depend on it unseen."""
-    if not find(subscript, {r"\sim"}):
-        return ()
-    scope, (variable, *laws) = reader.scope, split(subscript, {r"\sim"})
-    if len(variable) == len(laws) == 1 and variable[0].kind == "letter" and variable[0].text.islower():
-        if law := named_law(reader, laws[0]):
-            name = reader.within(variable, partial(read_plain_name, reader))
-            return (Clause(name, law, drawn=True, span=span_of(subscript)),)
-    clauses = clauses_for(reader, read_variables(reader, subscript), Name(""), "draw")
-    for clause in clauses if scope.names else ():
-        law = clause.domain.left if isinstance(clause.domain, Binary) else clause.domain
-        if not scope.declaration(law) and (clause.name[0].isupper() or not scope.entry(clause.domain)):
-            return ()
-    return clauses
-
-
-def _unknown_law(reader: Reader, subscript: Tokens) -> Clause:
-    """`E_S` averages over some outcome of its own, on which all that may be random depends."""
-    names, span, text = names_of(reader, subscript), span_of(subscript), text_of(subscript)
-    letters = [name for name in varying_letters(reader, subscript) if not reader.scope.random_parts(name)]
-    outer = [Name(outcome) for outcome in reader.scope.outcomes] if find(subscript, {"|", r"\mid"}) else []
-    entry = Entry(
-        Symbol(Look("law", label=text), unknown=True), "law", shown=f"the law of E_{spelled(subscript)}"
-    )
-    law = applied(reader, entry, span, hidden=[*letters, *outer])
-    return Clause(_fresh_outcome(reader, text, names), law, drawn=True, span=span)
-
-
-def _fresh_outcome(reader: Reader, label: str, names: Names) -> str:
-    while reader.scope.binder(name := names.plain(Look("outcome", label=label))):
-        label += " 2"
-    return name
-
-
-def _is_out_of_reach(reader: Reader, formula: Formula) -> bool:
-    """Whether a declared variable or a condition stands under an `E` that has a law of its own."""
-    return any(
-        (isinstance(node, Moment) and bool(node.conditions and node.clauses))
-        or (
-            isinstance(node, Name)
-            and node.name in reader.scope.declared
-            and reader.scope.word(node) in ("random", "event")
-        )
-        for node in descendants(formula)
-    )
-
-
-def _check_averages_all(reader: Reader, formula: Formula, subscript: Tokens) -> bool:
-    """`E_X` is plain `E` if nothing but `X` is random under it."""
-    averaged = reader.values(subscript)
-    if isinstance(formula, Moment) and not formula.conditions:
-        parts = reader.scope.random_parts(formula.body)
-        if all(part in averaged or (isinstance(part, Index) and part.base in averaged) for part in parts):
-            if all(reader.scope.random_parts(variable) for variable in averaged):
-                return True
-    message = "cannot read an average over only some of the random variables"
-    raise InputError(message, span_of(subscript), r"condition on the others, as in `\mathbb{E}[X \mid Y]`")
 
 
 def _split_condition(tokens: Tokens) -> tuple[Tokens, Tokens | None]:
@@ -436,6 +351,7 @@ def _read_event(reader: Reader, tokens: Tokens) -> Formula:
     commas = find(tokens, {","})
     marked = [Token(",", t.span, font="and") if i in commas else t for i, t in enumerate(tokens)]
     reader.events += 1
+    outer, reader.is_among_events = reader.is_among_events, not any(t.symbol in RELATIONS for t in tokens)
     try:
         event = (
             ungrouped(reader.statement(marked))
@@ -444,6 +360,7 @@ def _read_event(reader: Reader, tokens: Tokens) -> Formula:
         )
     finally:
         reader.events -= 1
+        reader.is_among_events = outer
     return event
 
 

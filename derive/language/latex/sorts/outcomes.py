@@ -76,7 +76,7 @@ def _has_only(formula: Formula, draw: Clause, scope: Scope) -> bool:
     plain = (node for node in nodes if isinstance(node, Moment | Call) and _is_plain_mean(node, scope))
     own = (node for node in nodes if isinstance(node, Moment | Call) and draw in node.clauses)
     return (
-        _draws(formula, scope) == {draw}
+        {node for node in nodes if isinstance(node, Clause) and node.drawn} == {draw}
         and bound.isdisjoint(free_names([draw.domain]))
         and not any(draw in descendants(mean) for mean in plain)
         and not any(_is_plain_mean(part, scope) for mean in own for part in descendants(mean))

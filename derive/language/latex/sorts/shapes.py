@@ -148,7 +148,7 @@ def _by_look(rank: Rank, symbol: Symbol) -> int:
     look = symbol.look
     if rank is Rank.TRANSPOSED and not look.is_capital:
         return rules.NAMED - MATRIX
-    if rank is Rank.FONT and look.font.split(" ")[0] in VECTOR_FONTS:
+    if rank is Rank.FONT and look.font.split(" ")[0] in VECTOR_FONTS and symbol.arguments != "(,":
         return VECTOR | MATRIX if look.is_capital and look.font != "arrow" else VECTOR
     if (
         rank is Rank.PLACE

@@ -363,11 +363,11 @@ def _core(factor: Formula) -> Formula:
     return factor
 
 
-def _is_transposed(factor: Formula) -> bool:
+def _is_transposed(factor: Node) -> bool:
     return _may_be_transposed(factor) or getattr(factor, "function", None) == Name("transpose")
 
 
-def _may_be_transposed(factor: Formula) -> bool:
+def _may_be_transposed(factor: Node) -> bool:
     return isinstance(factor, Call) and factor.function == Name("transpose or power")
 
 
