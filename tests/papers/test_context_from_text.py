@@ -209,9 +209,22 @@ def test_a_root_may_put_a_space_before_the_name_of_a_chapter(tmp_path):
     assert expand_document(tmp_path / "one.tex").root == tmp_path / "book.tex"
 
 
-def test_a_picked_index_is_not_any_index(read):
-    (display,) = read(r"Fix $k$ with $a_k = 0$. Then \[ a_{k+1} \le 0. \]")
-    assert "a[k + 1] = 0" not in offered(display)
+@pytest.mark.parametrize(
+    ("text", "is_singled_out"),
+    [
+        (r"Fix $k$ with $a_k = 0$.", True),
+        (r"At the last step $k$, we have \[ a_k \le 0. \]", True),
+        (r"Let $k$ be the best arm, and suppose $a_k = 0$.", True),
+        (r"Suppose $a_k = 0$ outside $S$.", True),
+        (r"If we err, then \[ a_k \le 0. \]", True),
+        (r"Suppose $a_k = 0$ for all $k$.", False),
+        (r"At each step $k$, we have \[ a_k \le 0. \]", False),
+    ],
+)
+def test_an_index_that_words_single_out_is_any_index_only_under_a_condition(read, text, is_singled_out):
+    (claim,) = read(text + r" Then \[ a_{k+1} \le 1. \]")[-1].claims.values()
+    (taken,) = (premise for premise in claim.chosen if "k + 1" in plain(premise.formula))
+    assert bool(taken.proviso) == is_singled_out
 
 
 @pytest.mark.parametrize(
@@ -220,6 +233,7 @@ def test_a_picked_index_is_not_any_index(read):
         (r"Let $\|\cdot\|$ be an arbitrary norm. \[ \|x\|^2 \ge \langle x, x \rangle \]", "Euclidean"),
         (r"All logarithms are to base 2. \[ \log 2 \le 0.7 \]", "natural"),
         (r"Let $z$ be a complex number. \[ z^2 \ge 0 \]", "real"),
+        (r"Let $y = x^2$. Then \[ \int_0^1 y\,dx \le y \]", "vary"),
         (r"Let $e$ denote the error. \[ e > 2 \]", "Euler"),
         (r"Let $\|\cdot\|$ be the Euclidean norm. \[ \|x\|^2 \ge \langle x, x \rangle \]", None),
         (r"\begin{lemma} Let $z$ be a complex number. \end{lemma} \[ z^2 \ge 0 \]", None),

@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
-from derive.language.formulas import Formula
+from derive.language.formulas import Formula, Name
 from derive.language.latex.context import Link
 from derive.language.latex.guesses import Guess
+from derive.language.latex.sorts.doubts.variables import binders_in
+from derive.language.walk import descendants
 from derive.papers.judging.claims import Claim
 from derive.papers.judging.offers import Offers
 from derive.papers.judging.premises import Premise, names_of, restates
@@ -80,6 +82,7 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
     letters = letters_of(display.maths.tokens)
     offer = offers.to(formula, letters, around)
     selection = select(formula, offer.premises)
+    link = replace(link, guesses=(*link.guesses, *_hidden_variables(formula, offer.premises)))
     # A formula in a reason is claimed by the text, like one after "since" in the prose.
     reasons = (part for part in conditions if part.relation == "since" and part.span.line >= link.span.line)
     for part in islice(reasons, 1):
@@ -104,6 +107,16 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         may_alarm=not is_hedged or (mood != "open" and is_in_a_chain),
         unclear="its sentence may not claim it outright" if is_hedged else unclear,
     )
+
+
+def _hidden_variables(formula: Formula, offered: list[Premise]) -> Iterator[Guess]:
+    """After "let $y = x^2$", the `y` under `\\int ... dx` varies, though a proof may do without that."""
+    for _, variable, body in binders_in(descendants(formula)):
+        for premise in offered:
+            name = premise.defined
+            if isinstance(name, Name) and not premise.is_claimed and not premise.is_borrowed:
+                if variable in premise.names - {name.name} and name.name in names_of(body):
+                    yield Guess("condition", f"`{name.name}` does not vary with `{variable}`")
 
 
 def _unclear(display: Display, formula: Formula, letters: frozenset[str], around: Surroundings) -> str:

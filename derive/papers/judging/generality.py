@@ -36,8 +36,7 @@ def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]
     formula, variables = _unquantified(premise.formula)
     variables |= set(premise.fact.variables) | _parameters(premise, granted) | _of_a_lemma(premise, granted)
     indices = (_free_indices(premise) | (bound & premise.names if premise.is_claimed else set())) - horizons
-    variables -= premise.fact.picked
-    indices -= variables | premise.fact.picked
+    indices -= variables
     # A line holds at another index only if what was supposed of its own index does.
     supposed = [
         other

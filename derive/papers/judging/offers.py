@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -14,6 +15,7 @@ from derive.papers.judging.roles import defined_symbol
 from derive.papers.judging.surroundings import Surroundings
 from derive.papers.text.facts import Fact
 
+_AT_TIMES = re.compile(r"\b(with (\w+ )?probability(?! (1|one)\b)|w\.h\.p)", re.IGNORECASE)
 _FINITENESS = frozenset({"integrable", "defined", "bounded", "bounded_above", "finite", "converges"})
 
 
@@ -134,6 +136,14 @@ def _is_a_definition(premise: Premise) -> bool:
 def _may_serve(premise: Premise, claim: Formula) -> bool:
     if premise.is_claimed and not _FINITENESS.isdisjoint(free_names([claim])):
         return not _writes_a_mean(premise.formula)  # an earlier line only took its means to be finite
+    sentence = premise.fact.sentence
+    if (
+        premise.is_claimed
+        and sentence
+        and _AT_TIMES.search(sentence.text)
+        and not _writes_a_mean(premise.formula)
+    ):
+        return not _writes_a_mean(claim)  # what holds on most outcomes says nothing of a mean
     # "Given $X = x$" names an event, if the link writes it as one.
     is_inline = premise.fact.kind == "hypothesis" and premise.fact.only is None
     return not (is_inline and is_an_equation(premise.formula) and premise.formula in descendants(claim))

@@ -11,7 +11,7 @@ from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.walk import children, descendants
-from derive.papers.judging.generality import POINTS, generalised, range_ends
+from derive.papers.judging.generality import POINTS, General, generalised, range_ends
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
     OPERATORS,
@@ -97,6 +97,14 @@ def _replaces(nearer: Premise, premise: Premise) -> bool:
     )
 
 
+def _taken_at(premise: Premise, general: General, instance: Formula) -> Premise:
+    found, fact = replace(premise, formula=instance), premise.fact
+    picked = sorted(fact.picked & general.variables.intersection(free_names([premise.formula])))
+    if picked and (found.said, opened(found.bare)[0]) != (premise.said, opened(premise.bare)[0]):
+        found.proviso = found.proviso or f"what {fact.span.place} says holds for every `{picked[0]}`"
+    return found
+
+
 @dataclass(eq=False)
 class _Candidate:
     premise: Premise
@@ -138,7 +146,7 @@ class _Ranking:
         self._known_terms = known
         for premise, general in self.offered:
             defined = None if premise.is_claimed or isinstance(premise.defined, Name) else premise.defined
-            found = [replace(premise, formula=each) for each in instances(general, self.terms, defined)]
+            found = [_taken_at(premise, general, each) for each in instances(general, self.terms, defined)]
             # "Taking $\lambda = t$" applies a bound that holds for all $\lambda$ as it stands.
             is_chosen = premise.is_claimed and not self.defined.isdisjoint(general.variables)
             for instance in [*found, premise] if is_chosen or not found else found:
@@ -155,6 +163,9 @@ class _Ranking:
             return instance
         if premise.is_borrowed or (premise.fact.kind == "assertion" and not premise.is_cited):
             return None
+        is_of_one = premise.fact.mood == "suppose" and not (premise.fact.variables or opened(premise.bare)[0])
+        if is_of_one and not restates(premise.bare, self.claim):  # it may be the hypothesis of an induction
+            return replace(instance, proviso=f"what {premise.fact.span.place} supposes holds at every index")
         is_applied = premise.is_cited or len(premise.places) > 1 or not restates(premise.bare, self.claim)
         return replace(instance, repeats=premise.is_claimed and not is_applied)
 

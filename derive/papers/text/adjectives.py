@@ -14,6 +14,7 @@ from derive.papers.text.symbols import spelling
 
 SORTS = {
     r"random (variables?|vectors?)|r\.v\.s?|i\.?i\.?d\.?": "random",
+    r"sample (mean|average|variance)": "random",
     r"vectors?": "vector",
     r"matri(x|ces)": "matrix",
     r"events?": "event",
@@ -102,7 +103,8 @@ _SIGNED = re.compile(
 )
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
-    r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually)\b"
+    r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
+    r"|plus|minus|times)\b"
 )
 
 
@@ -138,7 +140,10 @@ def descriptions_in(sentence: Sentence) -> Iterator[Description]:
 def _described(
     sentence: Sentence, subjects: tuple[Maths, ...], all_words: str, is_stated: bool
 ) -> Description:
-    words, *rest = _OTHER_THING.split(_SIGNED.sub("some ", _COLLECTION.sub("", all_words)), maxsplit=1)
+    words, *rest = _OTHER_THING.split(
+        _SIGNED.sub("some ", _COLLECTION.sub("", all_words.replace(" at random", " random variable"))),
+        maxsplit=1,
+    )
     understood, sorts = [], []
     properties: list[tuple[str, Tokens | str | None]] = []
     for pattern, sort in SORTS.items():

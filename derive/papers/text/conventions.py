@@ -17,11 +17,15 @@ class Convention(NamedTuple):
 
 
 _NORM = r"(\\\||\\[lr]?Vert|\\norm)"
+_PLAIN_NORM = _NORM + r"( \})?( \^ (2|\{ 2 \}))? ([+=<>,.&)]|\\([gl]eq?|\\|\]|\||end|right \)))( |$)"
 _THE_NORM = re.compile(rf"(\\left)?{_NORM}[\\,; ]*\\cdot[\\,; ]*(\\right)?{_NORM}[ .,]*")
 _LOG = r"\\log(?! _)"
 _OTHER_NORM = re.compile(
     r"\b(arbitrary|any|general|some|an?|sup\w*|max\w*|infinity|dual)[- ]norm\b(?! (bound|constraint|ball))"
     rf"|(?P<named>{F})[- ]norm\b"
+)
+_RELATIVE = re.compile(
+    rf"(Lipschitz|smooth|strongly.convex)( \w+)? (with respect to|w\.r\.t\.) (the |a )?(norm )?(?P<norm>{F})"
 )
 _OTHER_BASE = re.compile(rf"\bbase[- ](2|two|10|ten|(?P<base>{F}))|binary logarithm")
 _NOUN = rf"(?P<subjects>{F}(?:(?:,| and|, and) {F})*) (?:be|is|are|denotes?) (?:an? |the |any |two )?"
@@ -42,9 +46,12 @@ def conventions_in(sentence: Sentence) -> Iterator[Convention]:
     if any(map(_THE_NORM.fullmatch, written)):
         found = _OTHER_NORM.search(text)
         if "Euclid" in text or (found and "2" in shown(found["named"])):
-            yield Convention(_NORM, "")
+            yield Convention(_PLAIN_NORM, "")
         elif found:
-            yield Convention(_NORM, "the norm is the Euclidean one")
+            yield Convention(_PLAIN_NORM, "the norm is the Euclidean one")
+    for found in _RELATIVE.finditer(text):
+        if not re.search(r"2|^(\\[a-zA-Z]+|\w)$", shown(found["norm"])) and "Euclid" not in text:
+            yield Convention(_PLAIN_NORM, "the norm is the Euclidean one")
     if "logarithm" in text.lower() or r"\log" in written:
         if "natural" in text.lower():
             yield Convention(_LOG, "")

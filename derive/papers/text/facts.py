@@ -42,7 +42,7 @@ class Fact:
     guards: tuple[Fact, ...] = ()  # what its sentence supposes, without which it is not said
     supposing: tuple[Fact, ...] = ()  # what was granted where it was claimed
     variables: frozenset[str] = frozenset()  # the letters for all of whose values it is said
-    picked: frozenset[str] = frozenset()  # and those of which it picks out one value
+    picked: frozenset[str] = frozenset()  # and those of which it may mean only some values
     comments: Comments | None = None  # those that held where it was said
     only: frozenset[int] | None = None  # the places of its links, if it is a part of a display
 

@@ -13,9 +13,10 @@ from derive.papers.tex.page import Maths
 from derive.papers.text.adjectives import descriptions_in
 from derive.papers.text.conventions import conventions_in
 from derive.papers.text.facts import Fact, FactKind
-from derive.papers.text.qualifiers import is_taken_back, of_other_cases, picked_letters, proviso_of
+from derive.papers.text.particular import is_of_one_case, letters_described
+from derive.papers.text.qualifiers import is_taken_back, of_other_cases, proviso_of
 from derive.papers.text.reasons import reasons_in
-from derive.papers.text.structure import FIRST_FORMULA, Region, Sentence, Structure
+from derive.papers.text.structure import Region, Sentence, Structure
 from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
 from derive.papers.text.wording import (
     NEW_CASE,
@@ -59,6 +60,7 @@ class Reach:
         self._unread: dict[Sentence, str] = {}  # its text, without the adjectives that were understood
         self._unclear: dict[Region | None, dict[str, Sentence]] = defaultdict(dict)  # by letter
         self._conventions: dict[Region | None, dict[str, str]] = defaultdict(dict)
+        self._singled_out: dict[Region, dict[str, int | None]] = defaultdict(dict)  # by letter, since when
         self._seen: dict[Region, set[str]] = defaultdict(set)  # letters
         self._past: dict[str, deque[Fact]] = defaultdict(lambda: deque(maxlen=MAX_PAST))  # by letter
         self._references: dict[Region, list[str]] = defaultdict(list)
@@ -76,7 +78,7 @@ class Reach:
                 "assertion" if mood == "since" else "definition" if mood == "define" else "hypothesis"
             )
             letters, subjects = letters_of(maths.tokens), subjects_of(maths.tokens)
-            before = sentence.text.partition(chr(FIRST_FORMULA + sentence.formulas.index(maths)))[0]
+            before = sentence.around(maths)[0]
             if _MENTIONING.search(before) and not states_a_relation(maths.tokens):
                 subjects = frozenset()
             return Fact(
@@ -89,7 +91,7 @@ class Reach:
                 mood=mood,
                 subjects=subjects,
                 proviso=proviso_of(sentence, maths),
-                picked=picked_letters(sentence, maths),
+                picked=letters if is_of_one_case(sentence, maths) else frozenset(),
             )
 
         is_asserted = is_plain = not self.wordings[sentence].is_hedged
@@ -158,6 +160,20 @@ class Reach:
         if _IN_GENERAL.search(sentence.text) and sentence.region.home.kind != "statement":
             self._end_case(sentence.region, also_values=True)
         self._conventions[_closed_around(sentence.region)] |= dict(conventions_in(sentence))
+        home = sentence.region.home
+        for letter, is_singled_out in letters_described(sentence).items():
+            self._singled_out[home.statement or home][letter] = self.position if is_singled_out else None
+        for fact in self.own[sentence]:
+            fact.picked |= self._picked(fact, home)
+
+    def _picked(self, fact: Fact, home: Region) -> frozenset[str]:
+        places = self._singled_out[home.statement or home]
+        since = (places.get(letter) for letter in fact.letters)
+        return frozenset(
+            letter
+            for letter, place in zip(fact.letters, since, strict=True)
+            if place is not None and self.position - place <= MAX_DISTANCE
+        )
 
     def _end_case(self, region: Region, also_values: bool = False) -> None:
         """What was supposed here no longer holds, nor does what was derived after it."""
@@ -177,6 +193,9 @@ class Reach:
         return tuple(fact for fact in self.own[sentence] if fact.mood in ("each", "if"))
 
     def add_display(self, maths: Maths, fact: Fact, sentence: Sentence) -> None:
+        fact.picked = (
+            fact.letters if is_of_one_case(sentence, maths) else self._picked(fact, sentence.region.home)
+        )
         self._displays[maths] = fact
         self.own[sentence].append(fact)
 

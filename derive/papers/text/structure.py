@@ -73,6 +73,11 @@ class Sentence:
     def formula(self, character: str) -> Maths:
         return self.formulas[ord(character) - FIRST_FORMULA]
 
+    def around(self, maths: Maths) -> tuple[str, str]:
+        """Its text before one of its formulas, and after it."""
+        before, _, after = self.text.partition(chr(FIRST_FORMULA + self.formulas.index(maths)))
+        return before, after
+
     def quote(self) -> str:
         def shown(found: re.Match[str]) -> str:
             maths = self.formula(found[0])

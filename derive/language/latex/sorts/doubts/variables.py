@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Call, Comparison, Formula, Index, Moment, Name, Node, Range
@@ -21,9 +21,9 @@ _ITERATES = frozenset({"x", "w", "theta"})
 _PROCESSES = frozenset("abpqs")
 
 
-def _binders(step: Step) -> Iterator[tuple[str, str, Formula]]:
+def binders_in(nodes: Iterable[Node]) -> Iterator[tuple[str, str, Formula]]:
     """Each operator, with its variable and its body."""
-    for node in (*step.calls, *step.means):
+    for node in nodes:
         match node:
             case Call(Name("diff" | "limit" as operator), (body, Name(name), *_)):
                 yield operator, name, body
@@ -35,7 +35,7 @@ def _binders(step: Step) -> Iterator[tuple[str, str, Formula]]:
 
 def _hidden(step: Step) -> Iterator[Guess]:
     """In `\\frac{d}{dx} y` and `\\int_0^1 f\\,dx`, the letter may stand for a function of `x`."""
-    for operator, variable, body in _binders(step):
+    for operator, variable, body in binders_in(step.nodes):
         inside = [node.name for node in descendants(body) if isinstance(node, Name)]
         for name in sorted(set(free_names([body])) - {variable} - _visibly_varying(body, variable)):
             entry = step.scope.entry(Name(name))
