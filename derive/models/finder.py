@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import islice
 from typing import Literal
 
 from derive.models.evaluating import numbers
@@ -124,6 +125,26 @@ class KnownCounterexamples:
         if found and not found[1]:
             self._known.append(found[0])
         return found is not None
+
+
+class KnownModels:
+    """Some models of a statement's hypotheses, in which other claims are tried at little cost."""
+
+    def __init__(self, statement: Statement, steps: int, most: int) -> None:
+        self._models = list(islice(models(statement, steps), most))
+
+    def fails(self, claim: Term) -> bool:
+        """Whether it seems false in one. This is not confirmed."""
+        with numbers.using(numbers.BALLS, BITS):
+            for place, model in enumerate(self._models):
+                if attempt(partial(_misses, model, claim), 2 * HURRIED_STEPS):
+                    self._models.insert(0, self._models.pop(place))
+                    return True
+        return False
+
+
+def _misses(model: Candidate, formula: Term) -> bool:
+    return formula.free <= model.hints.variables.keys() and screen(formula, model) is False
 
 
 def _meets(model: Candidate, formula: Term) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from itertools import islice
 from typing import NamedTuple
 
 from derive.checking.domains import given
@@ -10,7 +11,7 @@ from derive.checking.engines import Engines
 from derive.checking.steps.deciding import conclude
 from derive.checking.steps.step_report import StepReport
 from derive.checking.workers.process import Clock
-from derive.models.finder import find_model, is_refutable
+from derive.models.finder import find_model, is_refutable, trials
 from derive.papers.judging.cases import Case
 from derive.papers.judging.conditions import has_a_model
 from derive.papers.judging.questions import Question, place_in
@@ -24,8 +25,9 @@ from derive.terms.term import Term, op
 from derive.walk.renaming import Renaming
 
 # Shares of the effort that a one-off step is given.
-EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01, 0.02, 0.04, 0.15, 1.0
-GLANCE_STEPS, LOOK_STEPS = 4_000, 20_000
+EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01, 0.035, 0.05, 0.15, 1.0
+GLANCE_STEPS, LOOK_STEPS, LONG_LOOK_STEPS = 4_000, 20_000, 120_000
+_TRIALS = 6
 
 
 class Proof(NamedTuple):
@@ -37,16 +39,25 @@ class Attempts:
     def __init__(self, clock: Clock, engines: Engines, question: Question) -> None:
         self.clock, self.engines, self.question = clock, engines, question
         self.is_contradictory = False  # the author's comments, or the display's own conditions
-        self._refutable: dict[Statement, bool] = {}
+        self._refuted: set[Statement] = set()
+        self._looked: dict[Statement, int] = {}  # for a counterexample, with how many steps
         self._failed: dict[Statement, float] = {}  # with how much effort
 
     def is_false(self, statement: Statement, steps: int = LOOK_STEPS) -> bool:
-        if statement not in self._refutable:
-            found = self.question.models and self.clock.glance(
-                lambda: is_refutable(statement, steps), self.clock.left / 5
-            )
-            self._refutable[statement] = bool(found)
-        return self._refutable[statement]
+        if statement not in self._refuted and self._looked.get(statement, 0) < steps and self.question.models:
+            self._looked[statement] = steps
+            if self.clock.glance(lambda: is_refutable(statement, steps), self.clock.left / 5):
+                self._refuted.add(statement)
+        return statement in self._refuted
+
+    def is_borne_out(self, statement: Statement) -> bool:
+        """Whether it is true in several models of its hypotheses."""
+
+        def look() -> bool:
+            answers = [trial.claim for trial in islice(trials(statement, 2 * LOOK_STEPS), _TRIALS)]
+            return answers == ["true"] * _TRIALS
+
+        return self.question.models and bool(self.clock.glance(look, self.clock.left / 5))
 
     def _attempt(
         self, statement: Statement, effort: float, assume_finite: bool = True, may_grant: bool = False

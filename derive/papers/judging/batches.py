@@ -104,7 +104,7 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         own,
         selection,
         tuple(comments.declared),
-        may_alarm=not is_hedged or (mood != "open" and is_in_a_chain),
+        may_alarm=not is_hedged or (mood != "open" and (is_in_a_chain or not around.may_be_false)),
         unclear="its sentence may not claim it outright" if is_hedged else unclear,
     )
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from functools import partial
-from itertools import filterfalse
 from typing import Any
 
 from derive.checking.engines import Engines
@@ -15,7 +14,6 @@ from derive.language.printing import plain
 from derive.models.finder import find_counterexample
 from derive.models.numerics import sample
 from derive.papers.judging.attempts import (
-    EFFORT,
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,
     FULL_EFFORT,
@@ -23,10 +21,10 @@ from derive.papers.judging.attempts import (
     Proof,
 )
 from derive.papers.judging.cases import Case, Cases
-from derive.papers.judging.conditions import has_a_model
 from derive.papers.judging.leanest import answer_from
 from derive.papers.judging.mending import Mending, in_words
 from derive.papers.judging.questions import Answer, Question
+from derive.papers.judging.sieve import Sieve
 from derive.report import Counterexample, Diagnostic, Edit, Sampling
 from derive.source import InputError
 
@@ -49,79 +47,33 @@ class _Decision:
         self.cases = Cases(clock, question, notions, self.attempts.is_absurd)
         # A link gets the effort of a one-off step if nothing is missing, or its author wrote comments for it.
         self.is_thorough = question.is_clear or bool(question.declared)
-        self._fullest: list[Case] = []  # of each level so far
-        self._false_cases: list[Case] = []
+        self.sieve = Sieve(self.cases, self.attempts)
 
     @property
     def is_clear(self) -> bool:
         return self.question.is_clear and self.cases.is_whole
 
-    def _is_false(self, case: Case) -> bool:
-        if found := self.attempts.is_false(case.statement):
-            self._false_cases.append(case)
-        return found
-
     def answer(self) -> Answer:
         least: Case | None = None
-        for case in self._not_false():
-            if proof := self.attempts.proved(case, EFFORT if least else EFFORT_WHEN_LIKELY):
+        for case, effort in self.sieve.candidates():
+            if proof := self.attempts.proved(case, effort):
                 return self._settled(proof)
             least = least or case
-        fullest = self._fullest[-1]
-        if not least or self._is_false(fullest):
+        fullest = self.sieve.fullest[-1]
+        if self.attempts.is_false(fullest.statement):
             return self._false(fullest)
         # Premises may be too many to find a model of. A link that one edit mends does not need them all.
-        false = [case for case in self._false_cases if self._is_meant(case)]
-        for case in dict.fromkeys([*false[:1], *false[-1:]]):
-            if case.level == 0 or not self._is_borne_out(case, fullest):
-                if (answer := self._false(case, is_all=False)).edit:
-                    return answer
-        return self._open(least, fullest)
-
-    def _not_false(self) -> Iterator[Case]:
-        """Premises may help or hinder, so the fewest that may do come first."""
-        start = self.question.fixed
-        alone = self.cases.general(0).keeping(range(start))
-        if not self.attempts.is_false(alone.statement):
-            yield alone
-        for level, size in enumerate(self.question.sizes):
-            if not (full := self.cases.fullest(level)):
-                continue
-            self._fullest.append(full)
-            if self.attempts.is_false(full.statement):
-                self._false_cases.append(full)
-                start = size + 1
-                continue
-            if start <= size:
-                shorter = (full.keeping(range(count)) for count in range(start, size))
-                yield self._thinned(next(filterfalse(self._is_false, shorter), full))
-            start = self.question.sizes[-1] + 1
-            yield full
-
-    def _thinned(self, case: Case) -> Case:
-        """Without each premise but the last that it is not seen to need. Bounds cost little, and stay."""
-        for place in reversed([place for place in case.places[:-1] if place >= self.question.sizes[0]]):
-            fewer = case.keeping(set(case.places) - {place})
-            case = case if self.attempts.is_false(fewer.statement) else fewer
-        return case
-
-    def _is_borne_out(self, false: Case, fullest: Case) -> bool:
-        """Whether some further premises have a model, and leave no counterexample to be found."""
-        kept = false.places
-        for place in (place for place in fullest.places if place not in false.places):
-            more = fullest.keeping([*kept, place]).statement
-            if self.attempts.is_false(more):
-                kept = [*kept, place]
-            elif has_a_model(more):
-                return True
-        return False
+        false = [case for case in self.sieve.false if self._is_meant(case)]
+        if false and (answer := self._false(false[:2][-1], is_all=False)).edit:
+            return answer
+        return self._open(least or fullest, fullest)
 
     def _is_meant(self, case: Case) -> bool:
         narrow = self.question.readings[case.level].narrow
         return case.is_narrow or not narrow or case.level in self.cases.without_narrow
 
     def _settled(self, proof: Proof, effort: float = EFFORT_WHEN_LIKELY) -> Answer:
-        full = next((case for case in self._fullest if case.level == proof.case.level), None)
+        full = next((case for case in self.sieve.fullest if case.level == proof.case.level), None)
         return answer_from(proof, full or self.cases.general(0), self.cases, self.attempts, effort)
 
     # Links that are not proved
@@ -163,13 +115,13 @@ class _Decision:
         )
         change = None
         if self.question.may_alarm and is_meant and not reading.excuses:
-            alone = self._fullest[0] if is_all and self._fullest[0] in self._false_cases else case
-            mending = Mending(self.attempts, self.notions, self.is_clear)
-            change = next(filter(None, map(mending.of, dict.fromkeys([alone, case]))), None)
-        if change and change.nearly and change.kind == "an index" and not is_all:
+            change = Mending(self.sieve, self.notions, self.is_clear).of(case)
+        if change and change.is_of_a_bound and change.kind == "an index" and not is_all and not case.level:
             change = None  # the hypotheses may well compare neighbouring terms
         if is_refuted or change:
-            found = found or self.clock.glance(lambda: find_counterexample(case.statement), self.clock.left)
+            for effort in ("quick", "loose"):
+                search = partial(find_counterexample, case.statement, None, effort)
+                found = found or self.clock.glance(search, self.clock.left)
         if found and (not found.undefined or (not reading.gaps and not case.statement.claim.free)):
             answer.report = StepReport("refuted" if is_refuted else "suspect", counterexample=found)
             if is_refuted and not change:

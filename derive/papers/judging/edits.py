@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple, cast
@@ -11,10 +12,12 @@ from derive.language.binding import ungrouped
 from derive.language.formulas import (
     Binary,
     Call,
+    Clause,
     Comparison,
     Formula,
     Group,
     Index,
+    Moment,
     Name,
     Node,
     Number,
@@ -26,6 +29,7 @@ from derive.language.walk import descendants, rewritten
 Rebuild = Callable[[Node], Node]
 
 _ONE, _TWO = Number("1"), Number("2")
+_OF_A_TERM = frozenset(map(Name, "exp log sqrt sum prod integral".split()))
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
@@ -34,30 +38,75 @@ class Change(NamedTuple):
     old: Formula
     new: Formula
     formula: Formula  # the whole link, changed
-    nearly: Formula | None = None  # an inequality with nearly all of the change
+    link: Formula
+    restores: bool  # it makes a term that the link or a premise has elsewhere
+
+    @property
+    def is_of_a_bound(self) -> bool:
+        relations = _comparison(self.link).relations
+        return self.kind != "the direction" and len(relations) == 1 and relations[0] in _OPPOSITE
+
+    def stronger(self) -> list[Formula]:
+        """The changed inequality with room to spare, and with only most of the change."""
+        old, new = _comparison(self.link), _comparison(self.formula)
+        low, high = new.operands if new.relations[0][0] == "<" else new.operands[::-1]
+        room = Binary("/", Binary("+", *(Call(Name("abs"), (side,)) for side in (low, high))), Number("10"))
+        versions = (
+            Comparison((Binary("+", low, room), high), ("<",)),
+            replace(new, operands=tuple(map(_most_of, old.operands, new.operands))),
+        )
+        return [_with(self.formula, new, version) for version in versions]
 
 
-def changes_of(link: Formula) -> list[Change]:
-    """Those that write nothing new come first, and among them those on the right, where a step is made."""
+def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
+    """A slip makes a term that stands nowhere else, so those come first that leave the fewest new terms.
+
+    Among them come those on the right, where a step is made.
+    """
     found: dict[Formula, Change] = {}
-    for kind, old, new, rebuild in _changes(link, None):
-        whole = cast(Formula, rebuild(new))
-        if whole != link and not _is_trivial(whole):
-            nearly = (
-                _between(link, whole) if kind in ("an index", "an exponent") else rebuild(_most_of(old, new))
-            )
-            is_exact = kind == "the direction" or _comparison(link).relations == ("=",)
-            found.setdefault(
-                whole, Change(kind, old, new, whole, None if is_exact else cast(Formula, nearly))
-            )
-    size = sum(1 for _ in descendants(link))
-    return sorted(
-        reversed(found.values()), key=lambda change: sum(1 for _ in descendants(change.formula)) > size
-    )
+    known = {node for given in givens for node in descendants(given)}
+    stock, written = _Stock.of([link, *givens[:4]]), Counter(descendants(link))
+    for source in (stock._replace(numbers=frozenset(), indices={}), stock):
+        for kind, old, new, rebuild in _changes(link, None, source):
+            whole = cast(Formula, rebuild(new))
+            if whole != link and whole not in found and not _is_trivial(whole):
+                made = (Counter(descendants(whole)) - written).keys() & (written.keys() | known)
+                restores = any(len([*descendants(node)]) > 2 for node in made)
+                # Some number or other makes nearly any inequality true.
+                if restores or source is not stock or stock.is_an_equation:
+                    found[whole] = Change(kind, old, new, whole, link, restores)
+
+    def rank(change: Change) -> tuple[bool, int]:
+        return not change.restores, len(set(descendants(change.formula)) - known)
+
+    return sorted(reversed(found.values()), key=rank)
+
+
+class _Stock(NamedTuple):
+    """What else the link and its premises write, which may have been meant."""
+
+    numbers: frozenset[int]
+    indices: Mapping[Formula, Sequence[Formula]]  # by what they stand on
+    is_an_equation: bool  # the link
+
+    @classmethod
+    def of(cls, formulas: Sequence[Formula]) -> _Stock:
+        nodes = [node for formula in formulas for node in descendants(formula)]
+        indices: dict[Formula, list[Formula]] = defaultdict(list)
+        for node in nodes:
+            if isinstance(node, Index):
+                indices[node.base] += node.indices
+        return cls(
+            frozenset(filter(None, map(_value, nodes))), indices, _comparison(formulas[0]).relations == ("=",)
+        )
+
+
+def _value(node: Node) -> int:
+    return int(node.text) if isinstance(node, Number) and node.text.isdigit() and len(node.text) < 9 else 0
 
 
 def _most_of(old: Formula, new: Formula) -> Formula:
-    return Binary("/", Binary("+", old, Binary("*", Number("19"), new)), Number("20"))
+    return Binary("/", Binary("+", old, Binary("*", Number("4"), new)), Number("5"))
 
 
 def _comparison(formula: Formula) -> Comparison:
@@ -70,20 +119,20 @@ def _comparison(formula: Formula) -> Comparison:
     return Comparison((), ())
 
 
-def _between(link: Formula, changed: Formula) -> Formula:
-    old, new = _comparison(link), _comparison(changed)
-    mixed = replace(new, operands=tuple(map(_most_of, old.operands, new.operands)))
-    return cast(Formula, rewritten(changed, lambda node: mixed if node == new else node))
+def _with(formula: Formula, old: Formula, new: Formula) -> Formula:
+    return cast(Formula, rewritten(formula, lambda node: new if node == old else node))
 
 
 def _is_trivial(formula: Formula) -> bool:
     return len(set(map(ungrouped, _comparison(formula).operands))) <= 1
 
 
-def _changes(node: Node, parent: Node | None) -> Iterator[tuple[str, Formula, Formula, Rebuild]]:
+def _changes(
+    node: Node, parent: Node | None, stock: _Stock
+) -> Iterator[tuple[str, Formula, Formula, Rebuild]]:
     """Each with the function that puts something in its place. Conditions are left as they are."""
     if isinstance(node, Formula):
-        for kind, new in _at(node, parent):
+        for kind, new in _at(node, parent, stock):
             yield kind, node, new, lambda part: part
     for name, part in vars(node).items():
         is_a_condition = name == "left" and isinstance(node, Binary) and node.operator == "implies"
@@ -94,7 +143,7 @@ def _changes(node: Node, parent: Node | None) -> Iterator[tuple[str, Formula, Fo
         ):
             continue
         for place, member in enumerate(part if isinstance(part, tuple) else (part,)):
-            for kind, old, new, inner in _changes(member, node) if isinstance(member, Node) else ():
+            for kind, old, new, inner in _changes(member, node, stock) if isinstance(member, Node) else ():
                 yield kind, old, new, partial(_with_part, node, name, place, inner)
 
 
@@ -104,11 +153,13 @@ def _with_part(node: Node, name: str, place: int, inner: Rebuild, new: Node) -> 
     return replace(node, **{name: value})
 
 
-def _at(node: Formula, parent: Node | None) -> Iterator[tuple[str, Formula]]:
+def _at(node: Formula, parent: Node | None, stock: _Stock) -> Iterator[tuple[str, Formula]]:
     if isinstance(parent, Index | Range):
         if node != Name("oo") and not isinstance(node, Range):
-            yield from (("an index", _shifted(node, step)) for step in (1, -1))
+            others = stock.indices.get(parent.base, ()) if isinstance(parent, Index) else ()
+            yield from (("an index", new) for new in (_shifted(node, 1), _shifted(node, -1), *others))
         return
+    is_an_exponent = isinstance(parent, Binary) and parent.operator == "^" and parent.right is node
     match node:
         case Comparison(operands, (relation,)) if relation in _OPPOSITE and parent is None:
             yield "the direction", Comparison(operands, (_OPPOSITE[relation],))
@@ -116,28 +167,29 @@ def _at(node: Formula, parent: Node | None) -> Iterator[tuple[str, Formula]]:
             yield "a sign", Binary(_OPPOSITE[operator], left, right)
         case Unary("-", operand):
             yield "a sign", operand
-        case Number(text) if text.isdigit() and len(text) < 9:
-            is_exponent = isinstance(parent, Binary) and parent.operator == "^" and parent.right is node
-            value = int(text)
-            for other in dict.fromkeys(
-                (value - 1, value + 1, 2 * value, value // 2 if value % 2 == 0 else 0)
+        case Number() if value := _value(node):
+            near = (value - 1, value + 1, 2 * value, value // 2 if value % 2 == 0 else 0)
+            for other in filter(
+                None, dict.fromkeys([*near, *(() if is_an_exponent else sorted(stock.numbers))])
             ):
-                if other > 0 and value:
-                    yield "an exponent" if is_exponent else "a constant", Number(str(other))
-        case Binary("^", base, Number()):
+                yield "an exponent" if is_an_exponent else "a constant", Number(str(other))
+        case Binary("^", base, Number()) | Call(Name("sqrt"), (base,)):
             yield "an exponent", base
-        case Binary("*", Number("2" | "3" | "4"), kept) | Binary("*" | "/", kept, Number("2" | "3" | "4")):
+        case Binary("*", Number(), kept) | Binary("*" | "/", kept, Number()):
             yield "a constant", kept
     yield from _brackets(node)
-    # Scaling or negating a whole side makes nearly any inequality true.
+    # Scaling a whole side makes nearly any inequality true, unless the link has that number.
     is_a_bound = isinstance(parent, Comparison) and parent.relations != ("=",)
-    if _is_a_term(node, parent) and not is_a_bound:
-        yield "a constant", Binary("*", _TWO, node)
-        yield "a constant", Binary("/", node, _TWO)
-        if not (isinstance(parent, Binary) and parent.right is node):
+    if _is_a_term(node, parent):
+        for factor in sorted(stock.numbers - {1} if is_a_bound else stock.numbers - {1} | {2})[:3]:
+            yield "a constant", Binary("*", Number(str(factor)), node)
+            yield "a constant", Binary("/", node, Number(str(factor)))
+        is_an_exponent |= isinstance(parent, Call) and parent.function == Name("exp")
+        follows_a_sign = isinstance(parent, Binary) and parent.operator in "+-" and parent.right is node
+        if is_an_exponent or (stock.is_an_equation and not follows_a_sign):
             yield "a sign", Unary("-", node)
     is_a_base = isinstance(parent, Binary) and parent.operator == "^" and parent.left is node
-    if not is_a_base and isinstance(parent, Binary | Comparison | Unary) and _may_be_squared(node):
+    if not is_a_base and not isinstance(parent, Group | Clause) and _may_be_squared(node):
         yield "an exponent", Binary("^", node, _TWO)
 
 
@@ -155,14 +207,15 @@ def _is_a_term(node: Formula, parent: Node | None) -> bool:
     ):
         return False
     if isinstance(parent, Call):
-        return parent.function == Name("exp")
-    return isinstance(parent, Comparison | Unary) or (isinstance(parent, Binary) and parent.operator in "+-")
+        return parent.function in _OF_A_TERM
+    if isinstance(parent, Binary) and parent.operator == "^":
+        return parent.right is node
+    is_in_a_sum = isinstance(parent, Binary) and parent.operator in "+-"
+    return is_in_a_sum or isinstance(parent, Comparison | Unary | Moment)
 
 
 def _may_be_squared(node: Formula) -> bool:
-    return isinstance(node, Name | Index | Group) or (
-        isinstance(node, Call) and node.function in (Name("norm"), Name("abs"))
-    )
+    return isinstance(node, Name | Index | Group | Moment) or (isinstance(node, Call) and not node.clauses)
 
 
 def _shifted(index: Formula, step: int) -> Formula:

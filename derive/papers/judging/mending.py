@@ -2,60 +2,98 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import Any
 
 from derive.checking.domains import domain_of
+from derive.language.binding import free_names
 from derive.language.elaboration.elaborate import step_statement
-from derive.language.formulas import Comparison
+from derive.language.formulas import Comparison, Formula, Index, Name, Range
 from derive.language.printing import plain
-from derive.models.finder import is_refutable
+from derive.language.walk import descendants
+from derive.models.finder import KnownModels
 from derive.papers.judging.attempts import (
     EFFORT,
     EFFORT_WHEN_LIKELY,
-    GLANCE_STEPS,
+    LONG_LOOK_STEPS,
     LOOK_STEPS,
-    Attempts,
 )
 from derive.papers.judging.cases import Case
 from derive.papers.judging.edits import Change, changes_of
+from derive.papers.judging.premises import conclusion, names_of, restates
+from derive.papers.judging.questions import place_in
+from derive.papers.judging.sieve import Sieve
 from derive.source import InputError
+from derive.terms.build import ONE
 
-_MOST_EDITS, _MOST_EDITS_PROVED = 120, 3
+_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 70, 7, 2
 
 
 class Mending:
-    def __init__(self, attempts: Attempts, notions: Mapping[str, Any], is_clear: bool) -> None:
-        self.attempts, self.clock, self.notions, self.is_clear = attempts, attempts.clock, notions, is_clear
+    def __init__(self, sieve: Sieve, notions: Mapping[str, Any], is_clear: bool) -> None:
+        self.sieve, self.attempts, self.notions, self.is_clear = sieve, sieve.attempts, notions, is_clear
+        self._looks = 0
 
     def of(self, case: Case) -> Change | None:
-        proofs = 0
-        for change in changes_of(case.version.claim)[:_MOST_EDITS]:
-            if change.kind == "the direction" and not self.is_clear:
-                continue  # a misread symbol turns an inequality too easily
-            edited = self._edited(case, change) if self.clock.left > 1 else None
-            if not edited or self.attempts.is_false(edited.statement, GLANCE_STEPS):
-                continue
-            if self.clock.glance(
-                partial(is_refutable, edited.statement, 2 * LOOK_STEPS), self.clock.left / 4
-            ):
-                continue
-            if not self._is_needed_in_full(case, change):
-                continue
-            if self.attempts.proved(edited, EFFORT_WHEN_LIKELY if edited.bare.claim.op == "eq" else EFFORT):
+        givens = [given for given in case.version.givens if place_in(given.span) in case.places]
+        if _has_a_stranger(case.version.claim, givens):
+            return None
+        question = self.sieve.question
+        earlier = [given for given in givens if place_in(given.span) in question.claimed]
+        # An edit that only brings back an earlier line undoes the step that the author made.
+        changes = [
+            change
+            for change in changes_of(case.version.claim, givens)[:_MOST_EDITS]
+            if not any(restates(line, change.formula) for line in earlier)
+        ]
+        clock = self.attempts.clock
+        known = changes and clock.glance(
+            partial(KnownModels, case.statement, 4 * LOOK_STEPS, 30), clock.left / 4
+        )
+        likely = (
+            (each, edited) for each in changes if known and (edited := self._if_likely(case, each, known))
+        )
+        for change, edited in islice(likely, _MOST_EDITS_PROVED):
+            if not change.restores:  # among many unproved lines, some edit or other follows
+                edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
+            alone = edited.keeping(range(question.sizes[0]))
+            if self.attempts.is_false(alone.statement, 2 * LOOK_STEPS):
+                tries = (
+                    [] if self.attempts.is_false(edited.statement) else [self.sieve.thinned(edited), edited]
+                )
+            else:
+                tries = [alone]
+            if any(map(self.attempts.proved, tries, (EFFORT_WHEN_LIKELY, EFFORT))):
                 return change
-            if (proofs := proofs + 1) == _MOST_EDITS_PROVED:
-                break
         return None
 
-    def _is_needed_in_full(self, case: Case, change: Change) -> bool:
-        """Many edits make an inequality slack. If most of one is not enough, it mends a slip."""
-        if self.is_clear or not change.nearly:
+    def _if_likely(self, case: Case, change: Change, known: KnownModels) -> Case | None:
+        if change.kind == "the direction" and not self.is_clear:
+            return None  # a misread symbol turns an inequality too easily
+        edited = self._edited(case, change) if self._may_go_on() else None
+        if not edited or known.fails(edited.bare.claim):
+            return None
+        self._looks += 1
+        if not self._mends_a_slip(case, change, known):
+            return None
+        return None if self.attempts.is_false(edited.statement, LONG_LOOK_STEPS) else edited
+
+    def _may_go_on(self) -> bool:
+        return self.attempts.clock.left > 1 and (self.is_clear or self._looks < _MOST_LOOKS)
+
+    def _mends_a_slip(self, case: Case, change: Change, known: KnownModels) -> bool:
+        """Many edits make an inequality slack. One that mends it restores a term, or leaves it tight."""
+        if self.is_clear or change.restores or not change.is_of_a_bound:
             return True
-        nearly = self._edited(case, change._replace(formula=change.nearly))
-        return nearly is not None and self.attempts.is_false(nearly.statement)
+        stronger = (self._edited(case, change._replace(formula=each)) for each in change.stronger())
+        return all(
+            each and (known.fails(each.bare.claim) or self.attempts.is_false(each.statement, 2 * LOOK_STEPS))
+            for each in stronger
+        )
 
     def _edited(self, case: Case, change: Change) -> Case | None:
         try:
@@ -67,7 +105,29 @@ class Mending:
             return None
         # Under signs that we supply, the other direction shows no slip.
         conditions = () if change.kind == "the direction" else case.conditions
+        if (
+            change.is_of_a_bound and not self.is_clear
+        ):  # nor does any edit under an upper bound that we supply
+            conditions = tuple(each for each in conditions if not (each.op == "lt" and each.args[1] is ONE))
         return replace(case, bare=bare, conditions=tuple(dict.fromkeys([*conditions, *domain_of(bare)])))
+
+
+def _has_a_stranger(link: Formula, givens: Sequence[Formula]) -> bool:
+    """A symbol that is written once, and in no premise, leaves an equation false whatever the edit.
+
+    An inequality may drop one, but not on both sides.
+    """
+    said = conclusion(link)
+    if not isinstance(said, Comparison):
+        return False
+    once = Counter(node.name for node in descendants(link) if isinstance(node, Name))
+    known = set(free_names(givens))
+    known.update(free_names(i for node in descendants(link) if isinstance(node, Index) for i in node.indices))
+    known.update(free_names(node for node in descendants(link) if isinstance(node, Range)))
+    sides = [
+        any(once[name] == 1 for name in (names_of(side) & names_of(link)) - known) for side in said.operands
+    ]
+    return any(sides) if said.relations == ("=",) else all(sides)
 
 
 def in_words(change: Change) -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import fsum
 
@@ -72,6 +72,12 @@ def _atoms(node: Node) -> Iterator[Formula]:
         parts = () if isinstance(node, Index) else tuple(children(node))
     for part in parts:
         yield from _atoms(part)
+
+
+def _heads(atoms: Iterable[Formula]) -> set[str]:
+    """The functions and families that they apply."""
+    heads = (atom.function if isinstance(atom, Call) else getattr(atom, "base", None) for atom in atoms)
+    return set(free_names(filter(None, heads))) - OPERATORS
 
 
 def _weights(claim: Formula) -> dict[Formula, float]:
@@ -214,6 +220,10 @@ class _Ranking:
             if weight := self.weights.get(premise.defined, 0):
                 return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus
         new = len(candidate.atoms - self.weights.keys())
+        if not _heads(candidate.atoms) <= self.names and not premise.is_cited:
+            is_shared = any(atom in self.weights for atom in candidate.atoms if not isinstance(atom, Name))
+            if premise.is_a_lemma or not is_shared:
+                return 0  # it speaks of another function
         if not shared or (premise.is_borrowed and not premise.names <= self.names):
             return 0  # a new letter would only be free to take any value
         return shared / (shared + 0.7 * new + 0.7) + candidate.bonus

@@ -24,6 +24,7 @@ class Surroundings:
     comments: Comments
     mood: Mood
     is_hedged: bool
+    may_be_false: bool
     is_plain: bool  # all the words of its sentence are accounted for
     unclear_at: Span | None  # an earlier sentence on its letters that was not wholly read
     may_rest_on_a_chapter: bool
@@ -72,6 +73,7 @@ def surroundings_of(
         comments,
         mood=wording.moods[sentence.formulas.index(maths)],
         is_hedged=wording.is_hedged,
+        may_be_false=wording.may_be_false,
         is_plain=reach.is_plain(sentence),
         unclear_at=unclear.span if unclear else None,
         may_rest_on_a_chapter=is_a_chapter and not letters <= introduced,

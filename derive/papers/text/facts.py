@@ -11,7 +11,8 @@ from derive.language.formulas import Call, Clause, Formula, Index, Name, Node, N
 from derive.language.latex.context import Context, Link
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.operators.independence import of_family, of_variables
-from derive.language.latex.tokens import Tokens
+from derive.language.latex.tokens import Tokens, split
+from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.plain.formula_parser import parse_formula
 from derive.language.walk import children, with_children
 from derive.source import InputError, Span
@@ -73,15 +74,26 @@ class Fact:
         if isinstance(self.parameter, str):
             values["P"] = Number(self.parameter)
         elif self.parameter:
-            (values["P"], clause), *others = context.subjects(self.parameter)
+            (value, clause), *others = context.subjects(split(self.parameter, {">", r"\geq", r"\ge"})[0])
+            values["P"] = value
             if others or (clause and clause != members[0][1]):
                 raise InputError("it is not clear which parameter belongs to which symbol", self.span)
         if "FAMILY" in self.template and isinstance(template, Call) and isinstance(template.function, Name):
             yield self._of_a_family(context, template.function.name, members, values.get("P"))
             return
         for member, clause in members:
+            if isinstance(template, Call) and getattr(template.function, "name", "") in OF_FUNCTIONS:
+                member = self._as_a_function(member)
             formula = substituted(template, {**values, "S": member})
             yield Call(Name("all"), (formula,), (clause,)) if clause else formula
+
+    def _as_a_function(self, member: Formula) -> Formula:
+        """ "$h(x)$ is convex" is said of `h`."""
+        if isinstance(member, Call) and all(isinstance(part, Name) for part in member.arguments):
+            member = member.function
+        if not isinstance(member, Name | Index):
+            raise InputError("it is not clear of which function this is said", self.span)
+        return member
 
     def _of_a_family(
         self, context: Context, name: str, members: list[tuple[Formula, Clause | None]], time: Formula | None

@@ -90,9 +90,14 @@ _NEGATION = re.compile(
 # With one of these, a display may be true only at times, roughly, or for a value yet to be found.
 _HEDGE = re.compile(
     r"probability|w\.h\.p|\bevent\b|\bexists?\b|there (is|are)|for some|enough|sufficiently"
-    r"|\b(large|small)\b|approximat|rough|heuristic|informal|asymptotic|up to|contradict|\bsolv|\bzero\b"
-    r"|\bnot\b|n't|\bfalse\b|wrong|mistake|incorrect|\bwould\b|\bthe equation\b"
-    r"|\bcondition\b|\bconstraint|\bmodulo\b|\bfield\b|\bignor|\bneglect|\?",
+    r"|\b(large|small)\b|\bzero\b|\bnot\b|n't",
+    re.IGNORECASE,
+)
+# With one of these, it may be meant to differ by one sign or constant from what is true.
+_DOUBTING = re.compile(
+    r"approximat|rough|heuristic|informal|asymptotic|up to|contradict|\bsolv|\bfalse\b|wrong|mistake"
+    r"|incorrect|\bwould\b|\bthe equation\b|\bcondition\b|\bconstraint|\bmodulo\b|\bfield\b|\bignor"
+    r"|\bneglect|\?|\bnot (true|hold|have|the case|follow|always)",
     re.IGNORECASE,
 )
 NEW_CASE = re.compile(
@@ -117,6 +122,7 @@ _FILLERS = frozenset(
 class Wording:
     moods: tuple[Mood, ...]  # of the formulas, in order
     is_hedged: bool
+    may_be_false: bool  # on purpose
 
 
 def _cues(text: str) -> list[Cue]:
@@ -152,7 +158,8 @@ def wording_of(sentence: Sentence) -> Wording:
             )
             mood = "each" if ranges else "if"
         moods.append(mood)
-    return Wording(tuple(moods), bool(_HEDGE.search(text)))
+    doubted = bool(_DOUBTING.search(text))
+    return Wording(tuple(moods), bool(_HEDGE.search(text) or doubted), doubted)
 
 
 def _is_an_equation(maths: Maths) -> bool:
