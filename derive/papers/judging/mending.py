@@ -30,7 +30,7 @@ from derive.papers.judging.sieve import Sieve
 from derive.source import InputError
 from derive.terms.build import ONE
 
-_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 70, 7, 2
+_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 70, 10, 3
 
 
 class Mending:
