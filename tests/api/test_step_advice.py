@@ -14,7 +14,8 @@ from derive.checking.steps.readings import weigh_reading
 from derive.checking.steps.step_report import StepReport
 from derive.checking.suggesting import suggestions_for
 from derive.checking.workers.process import Clock
-from derive.language.latex.context import Reading
+from derive.language.latex.context import Reading, Version
+from derive.language.plain.formula_parser import parse_formula
 from derive.report import Counterexample
 from derive.terms.build import ZERO, le
 from derive.terms.term import var
@@ -85,5 +86,6 @@ def report(verdict, undefined=None):
     ],
 )
 def test_a_guess_neither_proves_nor_refutes(guesses, general, narrow, verdict):
-    reading = Reading("general", narrow and "narrow", **guesses)
-    assert weigh_reading(reading, general, lambda _: narrow).verdict == verdict
+    version = Version((), (), parse_formula("x > 0"))
+    reading = Reading(version, narrow and version, **guesses)
+    assert weigh_reading(reading, general, {}, lambda _: narrow).verdict == verdict

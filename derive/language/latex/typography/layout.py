@@ -85,7 +85,7 @@ def statements(tokens: Tokens, phrases: Collection[str] = ()) -> list[Statement]
     for row in rows:
         waiting += [_note(token, labels) for token in row if token.kind == "note"]
         row = _without_words(
-            _without_title([token for token in row if token.kind != "note"]), waiting, asides
+            _without_title([token for token in row if token.kind != "note"], waiting), waiting, asides
         )
         content = [token for token in row if token.symbol not in _WIDE]
         if all(token.symbol in (r"\vdots", r"\dots", *_PUNCTUATION) for token in content):
@@ -121,15 +121,16 @@ def _is_a_problem(tokens: Tokens, rows: list[list[Token]]) -> bool:
     return starts[0].startswith(("min", "max")) and is_constrained
 
 
-def _without_title(row: list[Token]) -> list[Token]:
-    """`\\text{Gaussian:}` names its row. A title with a formula in it may be a condition, and stays."""
+def _without_title(row: list[Token], notes: list[Note]) -> list[Token]:
+    """`\\text{Gaussian:}` counts as a tag. A title with a formula in it may be a condition, and stays."""
     shown = [place for place, token in enumerate(row) if token.symbol not in _WIDE]
     if len(shown) < 3 or row[shown[0]].kind != "text":
         return row
     title, has_colon = row[shown[0]].text.strip(), row[shown[1]].symbol == ":"
-    if not (has_colon or title.endswith(":")) or not is_a_title(title):
+    if not (has_colon or title.endswith(":")) or not is_a_title(title) or find(row, {r"\to", r"\mapsto"}):
         return row
-    return row if find(row, {r"\to", r"\mapsto"}) else row[shown[1 + has_colon] :]
+    notes.append(replace(read_note(title.rstrip(":"), row[shown[0]].span, "tag"), leads=True))
+    return row[shown[1 + has_colon] :]
 
 
 def _without_condition(tokens: list[Token], statement: Statement) -> list[Token]:

@@ -66,8 +66,8 @@ def _customary(step: Step) -> Iterator[Guess]:
         if meaning and entry.shape == "number" and not any(mentions(given, name) for given in step.givens):
             yield Guess("excuse", f"`{name}` may be {meaning}")
     for power in step.powers:
-        entry = step.number(power.left)
-        if entry and step.stem(power.left) == "C" and (entry.suffix or isinstance(power.left, Index)):
+        base = step.number(power.left)
+        if base and step.stem(power.left) == "C" and (base.suffix or isinstance(power.left, Index)):
             yield Guess("excuse", "`C` with two scripts may be a binomial coefficient")
 
 
