@@ -16,7 +16,7 @@ from derive.language.latex.sorts.symbols import Entry
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.walk import children, descendants, rewritten
 
-_A_NORM = re.compile(r"norm_(dual|psi _ [12]|[A-Z](<\w+>)?|L(<\w+>)? [_^] [12]( \(.*\))?)")
+_A_NORM = re.compile(r"norm_(dual|psi _ [12]|[A-Z](<\w+>)?|L(<\w+>)? [_^] 1( \(.*\))?)")
 _OPTIMISERS = (Name("argmin"), Name("argmax"))
 
 

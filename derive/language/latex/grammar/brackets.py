@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from derive.language.formulas import Binary, Conditional, Formula, Group, Name
+from derive.language.latex.grammar.inner_products import note_a_product, subscripted
 from derive.language.latex.grammar.reader import Reader, call
 from derive.language.latex.naming.unknowns import unknown
 from derive.language.latex.operators.domains import read_braces
@@ -100,16 +101,25 @@ def _is_applied(reader: Reader, inner: Tokens) -> bool:
 def _inner_product(reader: Reader, inner: Tokens, mark: tuple[Tokens, int]) -> Formula:
     scope = reader.scope
     sides = split(inner, {","})
-    if scope.names and (len(sides) != 2 or reader.at("_") or r"\cdot" in map(spelled, sides)):
-        if reader.at("_"):
-            reader.script()
+    below = unbraced(reader.script()) if scope.names and reader.at("_") else ()
+    if scope.names and (len(sides) != 2 or r"\cdot" in map(spelled, sides) or find(below, {",", r"\cdot"})):
         return unknown(reader, reader.taken(mark))
+    if below and spelled(below) not in ("2", "F"):
+        known = reader.attempt(lambda: _in_a_space(reader, tuple(map(reader.value, sides)), below))
+        return known or unknown(reader, reader.taken(mark), "number")
     if len(sides) != 2:
         raise InputError("an inner product has two arguments", span_of(reader.taken(mark)))
     left, right = map(reader.value, sides)
     if not scope.surveying and scope.shape(left) == "matrix":
         return call("trace", Binary("*", call("transpose", left), right))
     return call("dot", left, right)
+
+
+def _in_a_space(reader: Reader, vectors: tuple[Formula, ...], below: Tokens) -> Formula | None:
+    note_a_product(reader, below)
+    if reader.scope.surveying:
+        reader.evidence += [call("vector norm", vector) for vector in vectors]
+    return subscripted(reader, vectors, below)
 
 
 def _read_group(reader: Reader, inner: Tokens, start: int, read_atom: Callable[[], Formula]) -> Formula:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Clause, Formula, Index, Name, Number
+from derive.language.latex.grammar.inner_products import subscripted
 from derive.language.latex.grammar.reader import Reader, call
 from derive.language.latex.naming.unknowns import operation, text_of, unknown, varying_letters
 from derive.language.latex.operators import laws, matrices
@@ -93,10 +94,8 @@ def _norm(reader: Reader, inner: Formula, below: Tokens, tokens: Tokens) -> Form
     if label in ("TV", "tv") and scope.surveying:
         reader.evidence += [call("laws", inner.left, inner.right)] if isinstance(inner, Binary) else []
         return unknown(reader, tokens, "number")
-    metric = _metric(reader, below, label)
-    if metric and shape == "vector" and not scope.surveying:
-        reader.assume(f"the norm is that of the quadratic form of `{spelled(below)}`", span_of(below))
-        return call("sqrt", call("dot", inner, Binary("*", metric, inner)))
+    if of_a_product := subscripted(reader, (inner,), below):
+        return of_a_product
     if scope.surveying:
         if label not in ("", "2", "F", "op", "*", "Fro", "HS"):
             reader.evidence.append(call("vector norm", inner))
@@ -133,24 +132,6 @@ def _norm(reader: Reader, inner: Formula, below: Tokens, tokens: Tokens) -> Form
     )
     arguments = [inner, *varying_letters(reader, below)]
     return call("abs", operation(reader, name, arguments, "number", span_of(tokens)))
-
-
-def _metric(reader: Reader, below: Tokens, label: str) -> Formula | None:
-    """The matrix of `\\|x\\|_A`. A capital there may name a space, so only an inverse shows a matrix."""
-    scope = reader.scope
-    if (
-        scope.names is None
-        or not below
-        or label in ("F", "HS")
-        or not (below[0].text[0].isupper() or below[0].symbol)
-    ):
-        return None
-    if scope.surveying and "^-1" not in label.replace("{", ""):
-        return None
-    matrix = reader.attempt(lambda: reader.value(below))
-    if matrix and scope.surveying:
-        reader.evidence.append(call("matrix norm", matrix))
-    return matrix if matrix and scope.shape(matrix) == "matrix" else None
 
 
 def _note_functions(reader: Reader, vector: Formula) -> None:

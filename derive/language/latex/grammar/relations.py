@@ -125,8 +125,15 @@ class Relations(Arithmetic, ABC):
     def _optimal(self, point: Formula, before: Tokens, sign: Token, after: Tokens) -> Formula | None:
         """`x \\in \\arg\\min`. Where sorts are inferred, `x = \\arg\\min` too."""
         signs = (r"\in", "=", ":=") if self.scope.names and not self.level else (r"\in",)
-        if sign.symbol not in signs or not optimisation.is_optimum(after) or optimisation.is_optimum(before):
+        if sign.symbol not in signs or not optimisation.is_optimum(after):
             return None
+        if optimisation.is_optimum(before):
+            is_an_equation = sign.symbol == "=" and not self.scope.surveying
+            return (
+                self.attempt(partial(optimisation.read_same_optimisers, self, before, after))
+                if is_an_equation
+                else None
+            )
         if self.scope.surveying and sign.symbol == r"\in":
             return Comparison((point, self._side(after, after)), ("=",))
         if self.scope.surveying or isinstance(point, Unread):

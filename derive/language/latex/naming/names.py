@@ -25,7 +25,7 @@ _ALIASES = {"epsilon": "eps", "ell": "l"}
 _MARKS = {"'": "prime", "*": "star", "+": "plus", "-": "minus", r"\dagger": "dagger", r"\circ": "circ"}
 _MARKS |= {r"\bot": "perp", r"\sharp": "sharp", r"\dag": "dagger"}
 _ACRONYMS = frozenset("OPT MSE RMSE ALG ERM RSS TSS SSE SSR SST SNR LHS RHS AUC TPR FPR FDR MLE".split())
-_SHORT_OPERATORS = frozenset("KL TV VC tr Tr sgn sd ReLU cdf pdf".split())
+_SHORT_OPERATORS = frozenset("CNN RNN MLP KL TV VC tr Tr sgn sd ReLU cdf pdf".split())
 _TYPED_OPERATORS = FUNCTIONS | EXTREMA | {"lim", "Pr", "Var", "Cov", "sqrt", "abs", "argmin", "argmax"}
 
 

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from derive.language.formulas import Call, Formula, Group, Name, Number, Range, Unary
+from derive.language.binding import binds
+from derive.language.formulas import Call, Clause, Formula, Group, Name, Number, Range, Unary
 from derive.language.latex.grammar.reader import Factor, Reader, call, joined
 from derive.language.latex.grammar.scope import mentions
-from derive.language.latex.naming.unknowns import unknown
+from derive.language.latex.naming.unknowns import applied, names_of, text_of, unknown, varying_letters
 from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.ellipses import read_dotted
-from derive.language.latex.operators.ranges import Variable, clauses_for
+from derive.language.latex.operators.ranges import Variable, clauses_for, space_of
 from derive.language.latex.operators.unstated import completed
-from derive.language.latex.sorts.symbols import Look
-from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, spelled, split
+from derive.language.latex.sorts.symbols import Entry, Look, Symbol
+from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, span_of, spelled, split
 from derive.language.latex.typography.vocabulary import EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
+from derive.language.walk import descendants, rewritten
 from derive.source import InputError
 
 BIG_OPERATORS = {
@@ -68,6 +70,9 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
             if operator in ("max", "min") and not all(isinstance(clause.domain, Range) for clause in clauses):
                 reader.gap(f"`{operator}` may be meant where it is not attained")
             return call(operator, body, clauses=clauses)
+    if below and operator == "sum" and len(variables) == 1 and space_of(reader, variables[0].name):
+        if listed := reader.attempt(lambda: _sum_of_listed(reader, variables[0].name, body, below)):
+            return listed
     chosen = scope.shape(Name(variables[0].name)) if variables and operator.startswith("arg") else shape
     value = unknown(reader, reader.taken(mark), None if scope.surveying else chosen)
     if scope.surveying and variables and operator.startswith("arg"):
@@ -78,6 +83,26 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
 def _is_an_operand(tokens: Tokens, start: int) -> bool:
     """In `1/\\sum_i a_i \\cdot c` and `\\log \\sum_i a_i / n` it matters where a sum ends."""
     return start > 0 and (tokens[start - 1].symbol == "/" or tokens[start - 1].text in FUNCTIONS)
+
+
+def _sum_of_listed(reader: Reader, name: str, body: Formula, header: Tokens) -> Formula | None:
+    """The language sums over no set of vectors, so its members are numbered."""
+    names, span, variable = names_of(reader, header), span_of(header), Name(name)
+    if any(name in binds(node) for node in descendants(body)) or reader.scope.binder(
+        number := names.plain(Look("place"))
+    ):
+        return None
+    if reader.means and find(header, RELATIONS):  # the set may be random
+        return None
+    hidden = [letter for letter in varying_letters(reader, header) if letter != variable]
+    member, count = (Symbol(Look(stem, label=text_of(header)), unknown=True) for stem in ("member", "count"))
+    names.sorts.uses.add(("whole", count))
+    names.sorts.chances |= {member: "constant", count: "constant"}
+    entry = Entry(member, reader.scope.shape(variable), shown=f"each {spelled(header)}")
+    point = applied(reader, entry, span, hidden=[Name(number), *hidden])
+    last = applied(reader, Entry(count, shown=f"the number of {spelled(header)}"), span, hidden=hidden)
+    term = rewritten(body, lambda node: point if node == variable else node)
+    return call("sum", term, clauses=(Clause(number, Range(Number("1"), last), span=span),))
 
 
 def _listed_extremum(reader: Reader, operator: str) -> Formula:

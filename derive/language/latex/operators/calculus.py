@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import accumulate
 
 from derive.language.binding import ungrouped
 from derive.language.formulas import (
@@ -73,7 +74,11 @@ def _read_unknown_integral(reader: Reader) -> Formula:
         reader.choose("the integral ends at the next `+` or `-`", "it goes on", rest[terms[0]].span)
     reader.position += next(end for end in terms if end > min(differentials, default=0) or end == len(rest))
     term = reader.tokens[start : reader.position]
-    is_closed = sum(token.symbol in INTEGRALS for token in term) + 1 == sum(map(is_d, term))
+    depths = accumulate((token.symbol == "{") - (token.symbol == "}") for token in term)
+    unscripted = (token for token, depth in zip(term, depths, strict=True) if not depth)
+    is_closed = sum(token.symbol in INTEGRALS for token in term) + 1 == sum(
+        is_d(token) for token in unscripted
+    )
     read = partial(read_weighted_mean, reader, scripts, term, has_ends)
     return (reader.attempt(read) if is_single and is_closed else None) or unknown(reader, reader.taken(mark))
 

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from derive.language.formulas import Call, Formula, Index, Name
+from dataclasses import replace
+from functools import partial
+
+from derive.language.formulas import Binary, Call, Clause, Formula, Index, Name
 from derive.language.latex.grammar.reader import Reader, call
+from derive.language.latex.naming.unknowns import names_of
 from derive.language.latex.operators.binders import read_body
 from derive.language.latex.operators.domains import read_variables
 from derive.language.latex.operators.ranges import clauses_for
+from derive.language.latex.sorts.symbols import Look
 from derive.language.latex.tokens import Tokens, argument_at, span_of, spelled
 from derive.source import InputError
 
@@ -65,7 +70,18 @@ def is_optimum(tokens: Tokens) -> bool:
     return bool(tokens) and tokens[0].kind == "word" and tokens[0].text in ("argmin", "argmax")
 
 
-def read_optimisers(reader: Reader, member: Formula) -> Formula:
+def read_same_optimisers(reader: Reader, left: Tokens, right: Tokens) -> Formula:
+    """`\\arg\\min f = \\arg\\min g`: the same points are optimal."""
+    first, second = (reader.within(side, partial(read_optimisers, reader)) for side in (left, right))
+    (own,), (other,) = first.clauses, second.clauses
+    if own.domain != other.domain:
+        raise InputError("these run over different sets", span_of(right))
+    point = Name(names_of(reader, right).plain(Look("optimum")))
+    same = Binary("iff", Binary("in", point, first), Binary("in", point, second), span=span_of(right))
+    return replace(call("all", same, clauses=(Clause(point.name, own.domain),)), span=span_of(right))
+
+
+def read_optimisers(reader: Reader, member: Formula | None = None) -> Call:
     """The set that `\\arg\\min` stands for, on the right of this member."""
     start, scope = reader.take(), reader.scope
     below, above = reader.scripts()
@@ -75,6 +91,6 @@ def read_optimisers(reader: Reader, member: Formula) -> Formula:
     with scope.binding(variables[0].provisional):
         body = read_body(reader, start.text, [variables[0].name])
         shapes = scope.shape(body), scope.shape(Name(variables[0].name))
-    if shapes != ("number", scope.shape(member)):
+    if shapes[0] != "number" or (member and shapes[1] != scope.shape(member)):
         raise InputError(f"cannot tell what this `{start.text}` runs over", start.span)
     return reader.placed(call(start.text, body, clauses=clauses_for(reader, variables, body, "min")), start)

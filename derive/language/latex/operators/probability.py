@@ -56,7 +56,7 @@ def operator_at(reader: Reader) -> str:
     if operator == "indicator" and following == "_" and scope.names and _is_transposed(reader):
         return ""
     if token.kind == "digit":
-        return operator if following == "_" or (following in (r"\{", "[") and _holds_relation(reader)) else ""
+        return operator if following == "_" or (following in BRACKETS and _holds_relation(reader)) else ""
     if token.font != "blackboard" and scope.knows(token.text):
         return operator if token.kind == "word" and token.text in "EP" and following in BRACKETS else ""
     if token.kind == "word" and (scope.names is None or token.font == "blackboard" or len(token.text) > 1):

@@ -85,7 +85,7 @@ def infer_declarations(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) 
             found.narrowing.append(f"`{name}` is positive definite")
         if random and not surely_random:
             found.narrowing.append(f"`{entry.shown or name}` is not random")
-        if counts and not entry.domains:
+        if counts and not entry.domains and not (symbol.unknown and look.stem == "count"):
             from_one = Comparison((Name(name), Number("1")), (">=",))
             (found.facts if symbol.unknown else found.narrow_facts).append(from_one)
             found.narrowing += [f"`{name}` is {'' if whole else 'whole and '}at least 1"] * (
