@@ -30,6 +30,7 @@ Rebuild = Callable[[Node], Node]
 
 _ONE, _TWO = Number("1"), Number("2")
 _OF_A_TERM = frozenset(map(Name, "exp log sqrt sum prod integral".split()))
+_OF_EITHER_SIGN = frozenset(map(Name, ("abs", "norm", "dot")))
 _OPPOSITE = {"+": "-", "-": "+", "<": ">", ">": "<", "<=": ">=", ">=": "<="}
 
 
@@ -40,6 +41,7 @@ class Change(NamedTuple):
     formula: Formula  # the whole link, changed
     link: Formula
     restores: bool  # it makes a term that the link or a premise has elsewhere
+    may_add_slack: bool  # false inside a norm, say, where it moves the side both ways
 
     @property
     def is_of_a_bound(self) -> bool:
@@ -66,6 +68,8 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
     found: dict[Formula, Change] = {}
     known = {node for given in givens for node in descendants(given)}
     stock, written = _Stock.of([link, *givens[:4]]), Counter(descendants(link))
+    sizes = (node for node in written if isinstance(node, Call) and node.function in _OF_EITHER_SIGN)
+    inner = {part for node in sizes for part in descendants(node)}
     for source in (stock._replace(numbers=frozenset(), indices={}), stock):
         for kind, old, new, rebuild in _changes(link, None, source):
             whole = cast(Formula, rebuild(new))
@@ -74,10 +78,11 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
                 restores = any(len([*descendants(node)]) > 2 for node in made)
                 # Some number or other makes nearly any inequality true.
                 if restores or source is not stock or stock.is_an_equation:
-                    found[whole] = Change(kind, old, new, whole, link, restores)
+                    is_mixed = (kind == "a sign" and old in inner) or (kind == "an exponent" and _value(new))
+                    found[whole] = Change(kind, old, new, whole, link, restores, not is_mixed)
 
-    def rank(change: Change) -> tuple[bool, int]:
-        return not change.restores, len(set(descendants(change.formula)) - known)
+    def rank(change: Change) -> tuple[bool, bool, int]:
+        return not change.restores, change.may_add_slack, len(set(descendants(change.formula)) - known)
 
     return sorted(reversed(found.values()), key=rank)
 

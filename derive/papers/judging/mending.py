@@ -58,7 +58,9 @@ class Mending:
             (each, edited) for each in changes if known and (edited := self._if_likely(case, each, known))
         )
         for change, edited in islice(likely, _MOST_EDITS_PROVED):
-            if not change.restores:  # among many unproved lines, some edit or other follows
+            if (
+                not change.restores and change.may_add_slack
+            ):  # among many unproved lines, some edit or other follows
                 edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
             alone = edited.keeping(range(question.sizes[0]))
             if self.attempts.is_false(alone.statement, 2 * LOOK_STEPS):
@@ -87,7 +89,7 @@ class Mending:
 
     def _mends_a_slip(self, case: Case, change: Change, known: KnownModels) -> bool:
         """Many edits make an inequality slack. One that mends it restores a term, or leaves it tight."""
-        if self.is_clear or change.restores or not change.is_of_a_bound:
+        if self.is_clear or change.restores or not (change.is_of_a_bound and change.may_add_slack):
             return True
         stronger = (self._edited(case, change._replace(formula=each)) for each in change.stronger())
         return all(
