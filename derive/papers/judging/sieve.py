@@ -70,7 +70,11 @@ class Sieve:
         self.false.append(full.keeping(kept))
         if blocking and full.level == _NEAR:
             said = [place for place in full.places if place not in self.question.claimed]
-            yield Candidate(full.keeping([*said, blocking[0]]), EFFORT)
+            case = full.keeping([*said, blocking[0]])
+            if self.attempts.is_false(case.statement, LONG_LOOK_STEPS):
+                self.false[-1] = case
+            else:
+                yield Candidate(case, EFFORT)
 
     def thinned(self, case: Case, needed: int | None = None) -> Case:
         """Without each earlier line and each borrowed premise that it is not seen to need."""
