@@ -166,19 +166,21 @@ def prove_statement(
     effort: float = 1,
     trace: bool = False,
     may_grant: bool = False,
+    is_hasty: bool = False,
 ) -> Attempt:
     """With `assume_finite`, the theorem is of the statement with `assumed` as further hypotheses.
 
     With `may_grant` too, those include the other means and integrals that the proof needs to exist.
+    If it `is_hasty`, it assumes them without trying to prove them first.
     """
     premise = closure(statement).args[0]
     try:
         empty = start(library, closure(statement), effort=effort, trace=trace)
         linked, others = _linked_to(statement.claim, sorted(conjuncts(premise), key=_order))
         given = empty.assume(conj(*linked))
-        ctx, assumed = (
-            _take_finite(_with_laws(given, statement.claim), statement) if assume_finite else (given, [])
-        )
+        ctx, assumed = given, list[Term]()
+        if assume_finite:
+            ctx, assumed = _take_finite(_with_laws(given, statement.claim), statement, is_hasty)
         if may_grant and not speaks_of_finiteness(statement.claim):
             ctx.session.grantable = closure(statement).free - decided_by_hypotheses(statement)
         attempt = establish(ctx, statement.claim)
@@ -242,14 +244,15 @@ def _linked_to(claim: Term, hypotheses: list[Term]) -> tuple[list[Term], list[Te
     return linked, [each for each in hypotheses if each not in linked]
 
 
-def _take_finite(ctx: Context, statement: Statement) -> tuple[Context, list[Term]]:
+def _take_finite(ctx: Context, statement: Statement, is_hasty: bool) -> tuple[Context, list[Term]]:
     """Assumes what cannot be proved finite, unless the hypotheses may make it infinite."""
     decided = decided_by_hypotheses(statement)
     assumed = []
     for condition in conjuncts(finiteness(statement.claim)):
-        if proof := _unhinted(ctx, condition):
+        may_assume = decided.isdisjoint(condition.free)
+        if not (is_hasty and may_assume) and (proof := _unhinted(ctx, condition)):
             ctx = ctx.know(proof)
-        elif decided.isdisjoint(condition.free):
+        elif may_assume:
             assumed.append(condition)
             ctx = ctx.assume(condition)
     return ctx, assumed

@@ -60,12 +60,12 @@ class Attempts:
         return self.question.models and bool(self.clock.glance(look, self.clock.left / 5))
 
     def _attempt(
-        self, statement: Statement, effort: float, assume_finite: bool = True, may_grant: bool = False
+        self, statement: Statement, effort: float, assume_finite: bool = True, **how: bool
     ) -> Attempt:
         def prove() -> Attempt:
             renaming = Renaming.of(statement)
             library = self.engines.library
-            found = prove_statement(renaming(statement), library, assume_finite, effort, may_grant=may_grant)
+            found = prove_statement(renaming(statement), library, assume_finite, effort, **how)
             attempt: Attempt = renaming.inverse(found)
             attempt.theorem = attempt.theorem and renaming.inverse.theorem(attempt.theorem)
             return attempt
@@ -80,7 +80,11 @@ class Attempts:
         if self._failed.get(statement, 0) >= effort:
             return None
         self._failed[statement] = effort
-        attempt = self._attempt(statement, effort, may_grant=True)
+        # Most tries fail, so only after one that does not are its means shown to be finite.
+        attempt = self._attempt(statement, effort, may_grant=True, is_hasty=True)
+        if attempt.assumed and attempt.theorem:
+            careful = self._attempt(statement, effort, may_grant=True)
+            attempt = careful if careful.theorem else attempt
         if attempt.granted and (strict := self._attempt(statement, max(effort, FAIR_EFFORT))).theorem:
             attempt = strict
         is_plain = not case.conditions and not case.is_narrow and set(case.places) <= set(fixed)

@@ -18,6 +18,7 @@ from derive.terms.build import ZERO
 from derive.terms.term import Term
 
 _MAX_DEBT_ROUNDS = 8
+_MANY_PREMISES, _SHORT_SEARCH = 25, 0.1
 _MAX_ATOMS = 11  # with many more, nlsat overruns its limits
 
 
@@ -62,6 +63,8 @@ def nonlinear(ctx: Context, goal: Term, premises: Sequence[Theorem], effort: int
     if theorem or refuted:
         return theorem
     is_small = len(all_atoms((goal, *(premise.conclusion for premise in premises)))) <= _MAX_ATOMS + effort
+    if not is_small and len(premises) > _MANY_PREMISES and ctx.session.effort < _SHORT_SEARCH:
+        return None  # to ask the same again with more effort hardly ever helps
     return ask(ctx, goal, premises, "polynomial" if is_small else "mixed", effort)
 
 
