@@ -38,3 +38,17 @@ def test_a_series_that_is_written_out_is_not_taken_to_converge():
 
 def test_a_sign_that_the_text_rules_out_is_not_supplied():
     assert supplied("x*y <= 1", hypotheses=["x < 0"]) == ["y > 0"]
+
+
+@pytest.mark.parametrize(
+    ("claim", "signs"),
+    [
+        ("P(X = 0) <= c", ["c > 0"]),
+        ("P(X + c > 0) >= 1/2", ["c > 0"]),
+        ("P(abs(X - m) >= c) <= 1/2", ["c > 0"]),
+        ("E[exp(X - E[X])] <= c", ["c > 0"]),
+        ("P(X >= c) <= E[X]/c", ["c != 0", "c > 0", "X > 0"]),
+    ],
+)
+def test_no_sign_decides_an_event_or_a_size(claim, signs):
+    assert sorted(supplied(claim, ["X: random"])) == sorted(signs)

@@ -10,7 +10,7 @@ from derive.checking.domains import divisors, given, unsaid
 from derive.kernel.meaning import over_parts, total
 from derive.kernel.oracles.polynomials import normalize
 from derive.models.finder import find_model
-from derive.prover.engine.shapes import is_comparison, margin, symbols
+from derive.prover.engine.shapes import is_comparison, margin, monomials, symbols
 from derive.terms.build import (
     ONE,
     ZERO,
@@ -52,9 +52,8 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
         and variable.term.data not in declared
         and not any(domain.sort.args[0].is_function for domain in variable.domains)
     ]
-    # An author who writes `abs(x)` does not take `x` for positive.
-    sized = {spine(term.args[0])[0] for term in subterms(claim) if term.op == "abs"}
-    signed = [variable for variable in numbers if variable.term not in sized]
+    either = set(_of_either_sign(normalize(total(claim)), {each.term for each in numbers if each.random}))
+    signed = [variable for variable in numbers if variable.term not in either]
     plain = [variable for variable in signed if not variable.domains and not variable.random]
     written = [variable for variable in signed if variable.term in claim.free]
     found = [sign for variable in dict.fromkeys([*plain, *written]) for sign in _signs(variable, statement)]
@@ -75,6 +74,28 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     if has_a_model(given(simple, on_numbers)) or not has_a_model(simple):
         return found
     return _allowed(simple, on_numbers) + [sign for sign in found if symbols(sign)]
+
+
+def _of_either_sign(claim: Term, random: set[Term]) -> Iterator[Term]:
+    """The symbols that the author does not take for positive, or whose sign would decide an event."""
+    for part in subterms(claim):
+        if part.op == "abs":
+            yield from _terms(part.args[0])
+        elif part.op == "ite" and part.args[1] is ONE:
+            for test in filter(is_comparison, subterms(part.args[0])):
+                small, large = (monomials(side) for side in test.args)
+                if len({c > 0 for c, _ in small} | {c < 0 for c, _ in large}) == 1:
+                    yield from random & test.free
+        elif part.op == "add":  # a variable beside its own mean
+            means = (atom for atom in subterms(part) if atom.op == "E")
+            yield from {name for mean in means for name in mean.free} & random & set(_terms(part))
+
+
+def _terms(value: Term) -> Iterator[Term]:
+    """The symbols whose values are added or subtracted in it."""
+    for _, factors in monomials(value):
+        atoms = [atom for atom, _ in factors]
+        yield from (spine(atom)[0] for atom in atoms if len(atoms) == 1 or atom.op == "app")
 
 
 def _allowed(statement: Statement, conditions: list[Term]) -> list[Term]:
