@@ -77,7 +77,7 @@ def _is_needless(reader: Reader, inner: Tokens, start: int) -> bool:
 
 def _is_applied(reader: Reader, inner: Tokens) -> bool:
     """`(f + g)(x)` and `(Tf)(x)`."""
-    if not reader.at("(") or reader.scope.names is None or find(inner, {r"\mapsto"}):
+    if not (inner and reader.at("(")) or reader.scope.names is None or find(inner, {r"\mapsto"}):
         return False
     sorts, scope = reader.scope.names.sorts, reader.scope
     followers = [*(token.symbol for token in inner[1:]), ""]

@@ -49,6 +49,7 @@ from derive.language.latex.typography.vocabulary import ACCENTS, EXTREMA, FUNCTI
 
 _STARTERS = OPENERS | ACCENTS | {*binders.BIG_OPERATORS, *names.PREFIXES, *calculus.INTEGRALS}
 _STARTERS = _STARTERS - {r"\cup", r"\cap"} | {r"\frac", r"\binom", r"\sqrt", r"\infty", r"\#"}
+_DEVIATIONS = frozenset({"sd", "SD"})
 _NUMBER_SETS = {"R": "real", "Z": "int", "N": "nat"}
 _NOT_OPERANDS = frozenset({r"\pm", r"\mp", r"\dots", r"\not", r"\cancel", r"\pmod", r"\mod", r"\neg"})
 
@@ -160,6 +161,8 @@ def _read_word(reader: Reader) -> Formula | None:
         return None
     if token.text in FUNCTIONS:
         return functions.read_function(reader)
+    if token.text in _DEVIATIONS and scope.names and reader.peek(1).symbol in ("(", "["):
+        return call("sqrt", probability.read_operator(reader, "Var"))
     if token.text in EXTREMA | UNKNOWN_BINDERS:
         return binders.read_big_operator(reader, token.text)
     if token.text == "lim":

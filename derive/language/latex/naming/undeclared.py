@@ -182,6 +182,7 @@ def _call_brackets(reader: Reader, head: Symbol, power: Tokens | None) -> Tokens
     if (
         word
         or of_set
+        or (matrices.function_written(look) and any(token.text[0].isupper() for token in inner))
         or _separators(inner)
         or set(look.marks) & _DERIVED - {"Delta", "d"}
         or find(inner, RELATIONS | {r"\mapsto"})

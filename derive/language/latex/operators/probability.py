@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 
 from derive.language.binding import ungrouped
 from derive.language.formulas import (
@@ -25,6 +26,7 @@ from derive.language.latex.operators.ranges import conjoined
 from derive.language.latex.sorts.symbols import Entry, Look, Symbol
 from derive.language.latex.tokens import (
     OPERATORS,
+    ORDERS,
     RELATIONS,
     Token,
     Tokens,
@@ -348,6 +350,7 @@ def _as_event(reader: Reader, formula: Formula, tokens: Tokens) -> Formula:
 
 def _read_event(reader: Reader, tokens: Tokens) -> Formula:
     """Here a comma is always `and`."""
+    tokens = _with_braced_relations(tokens)
     commas = find(tokens, {","})
     marked = [Token(",", t.span, font="and") if i in commas else t for i, t in enumerate(tokens)]
     reader.events += 1
@@ -362,6 +365,30 @@ def _read_event(reader: Reader, tokens: Tokens) -> Formula:
         reader.events -= 1
         reader.is_among_events = outer
     return event
+
+
+def _with_braced_relations(tokens: Tokens) -> Tokens:
+    """`X > 1 \\cap Y > 2` and `\\bigcup_i X_i > t` are meant of events."""
+
+    def braced(part: Tokens) -> Tokens:
+        return [Token(r"\{", part[0].span), *part, Token(r"\}", part[-1].span)]
+
+    cuts = find(tokens, {r"\cap", r"\cup", r"\bigcap", r"\bigcup"})
+    if not cuts or find(tokens, {",", r"\in", r"\subseteq", r"\subset"}):
+        return tokens
+    if cuts == [0]:
+        start = 1
+        while start + 1 < len(tokens) and tokens[start].symbol in ("_", "^"):
+            start = argument_at(tokens, start + 1)[1]
+        return [*tokens[:start], *braced(tokens[start:])] if find(tokens[start:], ORDERS) else tokens
+    parts = [tokens[start + 1 : end] for start, end in pairwise([-1, *cuts, len(tokens)])]
+    if not all(find(part, RELATIONS) and part[0].symbol not in ("_", "^") for part in parts):
+        return tokens
+    signs = (replace(tokens[cut], text=tokens[cut].text.replace("big", "")) for cut in cuts)
+    return [
+        *braced(parts[0]),
+        *(t for sign, part in zip(signs, parts[1:], strict=True) for t in (sign, *braced(part))),
+    ]
 
 
 def _known_event(reader: Reader, tokens: Tokens) -> Formula:

@@ -43,6 +43,7 @@ _MERGED = {(r"\not", "="): "!=", (r"\not", r"\in"): r"\notin", (":", "="): ":=",
 _MERGED |= {(r"\perp", r"\perp"): r"\perp"}
 _WORDS = {("V", "ar"): "Var", ("C", "ov"): "Cov", ("arg", "min"): "argmin", ("arg", "max"): "argmax"}
 _WORDS |= {("lim", "sup"): "limsup", ("lim", "inf"): "liminf", ("ess", "sup"): "esssup"}
+_TYPED = {"a.s": r"\as", "s.t": r"\with"}  # in italics, before their last point
 _PADDED = RELATIONS | OPERATORS | {"&"}
 _CHARACTER_FONTS = {
     "DOUBLE-STRUCK": "blackboard",
@@ -146,6 +147,8 @@ def _append(result: list[Token], token: Token) -> None:
         result[-1] = replace(last, text=word, kind="word", font="roman")
     elif token.symbol == "^" and last.text in ("2", "e") and len(result) > 1 and result[-2].font == "doteq":
         result[-2:] = [replace(result[-2], text=r"\approx"), last, token]  # equal in the exponent
+    elif token.symbol == "." and (typed := _TYPED.get(spelled(result[-3:]))):
+        result[-3:] = [replace(result[-3], text=typed, kind="symbol", font="prose")]
     elif (before, last.symbol, token.symbol) == (".", ".", "."):
         result[-2:] = [replace(token, text=r"\dots")]
     elif (before, token.symbol) == ("{", "}") and last.symbol == ",":
