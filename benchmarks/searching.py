@@ -8,7 +8,6 @@ proved, or if renaming changes a verdict or a count of steps.
 """
 
 import argparse
-import gc
 import json
 import random
 import re
@@ -25,6 +24,7 @@ from derive.checking.engines import prove_renamed
 from derive.checking.project.sources import PACKAGE
 from derive.checking.steps.one_off import Step
 from derive.checking.workers.process import RECURSION_DEPTH
+from derive.collecting import collect_seldom
 from derive.language.plan import ResultReason
 from derive.prover.engine.library import Lemma, Library
 from derive.prover.script import Search, run_proof
@@ -132,7 +132,7 @@ def parser():
 def main():
     arguments = parser().parse_args()
     sys.setrecursionlimit(RECURSION_DEPTH)
-    gc.set_threshold(200_000, 50, 100)
+    collect_seldom()
     searches = true_steps(arguments.steps) if arguments.steps else written_proofs()
     chosen = [each for each in searches if any(word in each[0] for word in arguments.words or [""])]
     if arguments.sample:

@@ -9,6 +9,7 @@ import pytest
 
 from derive.checking.project import loading, sources
 from derive.cli.main import main
+from derive.collecting import collect_seldom
 
 
 def pytest_configure(config):
@@ -17,6 +18,7 @@ def pytest_configure(config):
     os.environ["DERIVE_CACHE"] = os.path.join(folder, "cache")
     os.environ["XDG_STATE_HOME"] = os.path.join(folder, "state")
     config.add_cleanup(lambda: shutil.rmtree(folder))
+    collect_seldom()
 
 
 @pytest.fixture(scope="session", autouse=True)

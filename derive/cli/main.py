@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import signal
@@ -11,6 +10,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
+
+from derive.collecting import collect_seldom
 
 _VERDICTS = (
     "exit code: 0 proved, 1 refuted, 2 error, 3 neither proved nor refuted (tested, assumed or unknown)"
@@ -189,7 +190,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     if arguments.command is None:
         top.print_help()
         return 2
-    gc.set_threshold(200_000, 20, 100)  # syntax and terms live for good: collecting often only costs time
+    collect_seldom()
     # A polite kill unwinds like Ctrl-C, so that workers and partial files are removed.
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

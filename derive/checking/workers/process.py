@@ -18,6 +18,7 @@ from typing import Any, NoReturn, TypeVar
 
 from derive.checking.faults import cause_of
 from derive.checking.options import WORKER_BYTES
+from derive.collecting import collect_seldom
 
 T = TypeVar("T")
 
@@ -114,7 +115,7 @@ def serve(channel: int, lifeline: int, prover: int) -> NoReturn:
     _die_with_parent(lifeline)
     _cap_memory()
     sys.setrecursionlimit(RECURSION_DEPTH)
-    gc.set_threshold(200_000, 50, 100)  # terms live for good: collecting often only costs time
+    collect_seldom()
     at_first = _peak_bytes()
     parent = Connection(channel)
     with suppress(Exception):  # a fault here recurs in the job, which reports it
