@@ -5,6 +5,7 @@ from dataclasses import asdict
 import pytest
 
 from derive.checking.options import Options
+from derive.checking.project.loading import Loader
 from derive.checking.steps.step_report import StepReport
 from derive.checking.store.versions import digest_of
 from derive.papers import paper
@@ -58,7 +59,8 @@ class Arbitrary(Answering):
 
 @pytest.fixture
 def check(tmp_path, monkeypatch):
-    made = []
+    made, loader = [], Loader(skim=True)
+    monkeypatch.setattr("derive.papers.judging.answering.Loader", lambda *_, **__: loader)
     monkeypatch.setattr(paper, "warm_up", lambda: None)
     monkeypatch.setattr(paper, "Answering", lambda *given: made.append(Arbitrary(*given)) or made[-1])
 
