@@ -228,6 +228,15 @@ def test_an_index_that_words_single_out_is_any_index_only_under_a_condition(read
 
 
 @pytest.mark.parametrize(
+    ("words", "is_outright"),
+    [("with high probability", False), ("on $A$", False), ("stochastically", False), ("and $b > 0$", True)],
+)
+def test_words_after_a_hypothesis_may_weaken_it(read, words, is_outright):
+    (claim,) = read(rf"Suppose $a \le 1$ {words}. Then \[ a \le 2. \]")[0].claims.values()
+    assert [not premise.fact.proviso for premise in claim.chosen] == [is_outright]
+
+
+@pytest.mark.parametrize(
     ("text", "condition"),
     [
         (r"Let $\|\cdot\|$ be an arbitrary norm. \[ \|x\|^2 \ge \langle x, x \rangle \]", "Euclidean"),

@@ -101,10 +101,12 @@ _SIGNED = re.compile(
     r"|derivative|slope|eigenvalue|determinant|correlation|covariance|drift|density|trace|norm|curvature"
     r"|diagonal|root|recurren))"
 )
+# After "with", these are said of something that the symbol has.
+_OF_ITSELF = re.compile(r"S [<>!]|psd|positive_definite|symmetric|invertible|convex|concave|increasing")
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
     r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
-    r"|plus|minus|times)\b"
+    r"|plus|minus|times|near|outside|first)\b"
 )
 
 
@@ -153,7 +155,8 @@ def _described(
     if "event" in sorts and re.search(r"\b(indicat\w+|variables?|probability|number)\b", words):
         sorts.remove("event")
     for pattern, template in () if _DENIED.search(all_words) else PROPERTIES.items():
-        if found := re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", words):
+        own = words.partition(" with ")[0] if _OF_ITSELF.match(template) else words
+        if found := re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", own):
             written = next(filter(None, found.groupdict().values()), None)
             parameter = sentence.formula(written).tokens if written and not written.isdigit() else written
             # Some authors call the variance proxy the parameter, and others its root.

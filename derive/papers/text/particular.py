@@ -26,10 +26,16 @@ _EVERY = re.compile(r"\b(all|any|every|each|arbitrary)\b", re.IGNORECASE)
 _IN_ONE_CASE = re.compile(
     rf"\b(if|when|whenever) (?!and only)([a-z]|{F} is)|induct|\bto zero\b|\bnext (index|step)", re.IGNORECASE
 )
+_SETTING_A_SCENE = re.compile(
+    r"^\W*(after|during|before|until|for|on|within|among) (?![\w -]*\b(all|any|every|each|\w+ing|this"
+    r"|these|hand|terms?|parts?|inequality|bound|conclusion|claim|example"
+    r"|instance|convenience|simplicity|brevity|algebra)\b)[a-z -]+,",
+    re.IGNORECASE,
+)
 _GOING_ON = re.compile(
     rf"$|[.;:]|\)|,? (and|then|we|so|where|with|such|which|be|is|are|holds?|denotes?|as|to|by)\b"
     r"|,? (almost surely|a\.s)"
-    rf"|,? (for|at|on|in) (all|any|every|each|{F})|, (?!{F})"
+    rf"|,? (for|at|on|in) (all|any|every|each|{F}(?! in ))|, (?!{F})"
 )
 
 
@@ -59,6 +65,6 @@ def letters_described(sentence: Sentence) -> dict[str, bool]:
 def is_of_one_case(sentence: Sentence, maths: Maths) -> bool:
     """Whether words that are not read may say for which values the formula is meant."""
     before, after = sentence.around(maths)
-    if _IN_ONE_CASE.search(sentence.text) or before.endswith("some "):
+    if _IN_ONE_CASE.search(sentence.text) or _SETTING_A_SCENE.match(before) or before.endswith("some "):
         return True
     return not maths.is_display and not _GOING_ON.match(after)

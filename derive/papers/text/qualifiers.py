@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derive.papers.tex.page import Maths
-from derive.papers.text.structure import FIRST_FORMULA, Sentence
+from derive.papers.text.structure import FIRST_FORMULA, REFERENCE, Sentence
 from derive.papers.text.structure import FORMULA as F
 from derive.papers.text.symbols import letters_of, spelling, states_a_relation, subjects_of
 
@@ -13,7 +13,8 @@ _MORE = rf"({F},? (and |or )?)*"
 # What follows these is an example, an exception, or the case in which a bound is tight.
 _NOT_SUPPOSED_AFTER = re.compile(
     r"(?:[,(] ?(e\.g\.|for (example|instance)|such as|possibly|perhaps|typically|usually),? "
-    r"|\b(approximately|roughly|initially|subject to|resp\.|respectively|the cases),? "
+    r"|(?<!\w)(approximately|roughly|initially|subject to|as soon as|\(the case"
+    r"|(instead of|rather than|no longer) \w+( that)?|resp\.|respectively|the cases),? "
     r"|(\b(except|tight|sharp|strict)|(^\W*|\b(with|and|but|where) )equality)"
     r"( [a-z]+){0,4}? (if|iff|when\w*|for|at|case)( that| and only if)? )"
     rf"{_MORE}$",
@@ -31,6 +32,13 @@ _DESCRIBING = re.compile(
     rf"(?P<subject>{F}) (be|denotes?) the (?!.*\b(where|and|for|with respect)\b)"
     rf"[a-z -]+( {F} )?(that|of|with|which|hypothesis|outcome|event) $"
 )
+# A preposition or an adverb straight after a relation may say where, when or in what sense it holds.
+_ADVERBIAL = re.compile(
+    rf" (on(?! the other)|in(?! (addition|which|order|what|{REFERENCE}))|to (?:\w+ order|within)|up"
+    r"|during|until|after|before|near|outside|inside|within|along|except|most"
+    r"|with (?:\w+ )?probability(?! (1|one)\b)"
+    r"|(?!respective|arbitrari|simultaneous|uniform|identical|independent|similar)[a-z]{4,}ly)\b"
+)
 _CONTRAST = re.compile(r"\b(whereas|while|otherwise|in the other case|else)\b")
 
 
@@ -42,10 +50,13 @@ def is_taken_back(sentence: Sentence, maths: Maths) -> bool:
     )
 
 
-def proviso_of(sentence: Sentence, maths: Maths) -> str:
+def proviso_of(sentence: Sentence, maths: Maths, is_chosen: bool) -> str:
+    """What `is_chosen`, as in "setting $t = 1$ in (3)", needs no words after it to be read."""
     before, after = sentence.around(maths)
     if found := _ON_A_PART.match(after):
         return f"what is said {found[1]} holds everywhere"
+    if not is_chosen and states_a_relation(maths.tokens) and (found := _ADVERBIAL.match(after)):
+        return f'`{spelling(maths.tokens).strip(" .,")}` holds outright, and not just "{found[1]} ..."'
     named = _DESCRIBING.search(before) if states_a_relation(maths.tokens) else None
     if named and letters_of(sentence.formula(named["subject"]).tokens).isdisjoint(letters_of(maths.tokens)):
         return f"`{spelling(maths.tokens).strip(' .,')}` holds outright"

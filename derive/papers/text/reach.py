@@ -90,7 +90,9 @@ class Reach:
                 position=position,
                 mood=mood,
                 subjects=subjects,
-                proviso=proviso_of(sentence, maths),
+                proviso=proviso_of(
+                    sentence, maths, mood in ("let", "define", "each") or gives_a_value(maths.tokens)
+                ),
                 picked=letters if is_of_one_case(sentence, maths) else frozenset(),
             )
 

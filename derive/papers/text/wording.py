@@ -103,7 +103,7 @@ _DOUBTING = re.compile(
 NEW_CASE = re.compile(
     r"^\W*(case\b|otherwise|conversely|(for|to prove) the (converse|other|second|reverse)"
     r"|if not\b|similarly,? (for|if|when)|(in|combining) (both|either|all|the two) cases?"
-    r"|in the (other|second|remaining) case|on the other hand,? (if|suppose|assume)"
+    r"|in the (other|second|remaining) (case|regime)|on the other hand,? (if|suppose|assume)"
     r"|(now|next|finally|instead),? (\w+ ){0,2}(suppose|assume|consider|if)"
     r"|(suppose|assume|consider|if) (now|next|instead|finally)|it remains|else\b)|contradict",
     re.IGNORECASE,
