@@ -81,9 +81,7 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
         yield _later("putting in definitions", 1.45, partial(_tails_as_defined, ctx, goal))
         yield _later("tail bounds", 1.5, partial(lemmas.tail_plans, 1.5))
     if _has_its_own_lemma(normalize(goal)) and not ctx.citations:
-        yield _later(
-            "a lemma", -0.5, lambda: (replace(first, cost=-0.5) for first in islice(lemmas.plans(), 1))
-        )
+        yield _later("a lemma", -0.5, partial(lemmas.plans_on_notions, -0.5))
     # A result that the author cites deserves a long try before any that the search would choose.
     is_led = any(isinstance(citation.source, Lemma) for citation in ctx.citations)
     yield replace(plan("with care", 2, CAREFUL_STEPS if is_led else QUICK_STEPS, CAREFUL), leads=lemmas.plans)

@@ -30,6 +30,7 @@ from derive.prover.engine.trace import Trace
 from derive.prover.finiteness import decided_by_hypotheses, finiteness, speaks_of_finiteness
 from derive.prover.methods.bounds import from_a_member
 from derive.prover.methods.citations import with_citations
+from derive.prover.methods.reductions import without_common_terms
 from derive.prover.methods.shared_laws import knowing_laws
 from derive.prover.plans import CAREFUL_STEPS, QUICK_STEPS, ROUTINE_STEPS, plans
 from derive.prover.registry import PROCEDURES
@@ -41,6 +42,7 @@ from derive.terms.statement import AMBIENT_LAW, DIMENSION, Statement
 from derive.terms.term import Term, apply, op
 
 _STEPS_BEFORE_EXAMPLES = 40
+_PATIENT_EFFORT = 0.1  # a shorter search ends at the first part of the formula that is not shown defined
 
 
 @dataclass
@@ -77,7 +79,7 @@ def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
 
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Searches for a proof of a total formula."""
-    return with_named_exponents(ctx, goal, _search) or _search(ctx, goal)
+    return with_named_exponents(ctx, goal, _search) or without_common_terms(ctx, goal, _search)
 
 
 def _search(ctx: Context, goal: Term) -> Theorem | None:
@@ -106,6 +108,8 @@ def establish(ctx: Context, formula: Term) -> Attempt:
         proof = proof or _integrable_like_other_side(ctx, condition, total(formula)) or prove(ctx, condition)
         (attempt.side_conditions if proof else attempt.needs).append(condition)
         proofs += [proof] if proof else []
+        if not proof and ctx.session.effort < _PATIENT_EFFORT:
+            return attempt
         if not proof:
             ctx = ctx.assume(condition)
         elif normalize(condition) not in ctx.knowledge.facts and _is_worth_knowing(condition):

@@ -28,13 +28,13 @@ from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Statement, V
 from derive.terms.term import Term, apply, lam, num, op, subterms, var
 
 _MOST_LISTED = 4
-_MODEL_STEPS = 12_000
+_MODEL_STEPS, _PATIENT_STEPS = 12_000, 60_000
 _OVER_A_SET = ("sup", "inf", "max", "min", "all", "lib.argmin", "lib.argmax")
 _OUTCOME = var("outcome!condition", OUTCOME)
 
 
-def has_a_model(statement: Statement) -> bool:
-    return find_model(statement, _MODEL_STEPS) is not None
+def has_a_model(statement: Statement, steps: int = _MODEL_STEPS) -> bool:
+    return find_model(statement, steps) is not None
 
 
 def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
@@ -64,7 +64,7 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     found += _memberships(statement)
     found += _independence([each for each in numbers if each.random and each.term in claim.free], claim)
     found = [sign for sign in dict.fromkeys(found) if sign is not claim]
-    if has_a_model(given(statement, found)):
+    if has_a_model(given(statement, found), _PATIENT_STEPS):
         return found
     if has_a_model(statement):
         return _allowed(statement, found)

@@ -248,6 +248,15 @@ class LemmaSearch:
         for place, lemma in enumerate(islice(tails, _MAX_TAILS)):
             yield self._plan(cost + place / 100, lemma)
 
+    def plans_on_notions(self, cost: float) -> Iterator[Plan]:
+        """The lemma that fits best, of those that speak of a notion or assume a property that is known."""
+        lemmas = fitting_lemmas(self.ctx.library, self.goal, facts=self.facts)
+        known = self.ctx.properties
+        special = (
+            each for each in lemmas if profile_of(each).required & known or notions(each.statement.claim)
+        )
+        return (self._plan(cost, lemma) for lemma in islice(special, 1))
+
     def _plan(self, cost: float, *lemmas: Lemma, thorough: bool = False) -> Plan:
         guessed = (Citation(lemma, guessed=True) for lemma in lemmas)
         ctx = replace(self.ctx, citations=(*self.ctx.citations, *guessed), thorough=thorough)

@@ -9,7 +9,7 @@ from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.engine.arithmetic import linear
-from derive.prover.engine.context import QUICK, ROUTINE, Context
+from derive.prover.engine.context import QUICK, ROUTINE, Context, Tactic
 from derive.prover.engine.logic import arithmetic_law, by_logic, detach, normalized, restated
 from derive.prover.engine.marks import is_opaque, is_property
 from derive.prover.engine.shapes import (
@@ -145,6 +145,20 @@ def without_common_factor(ctx: Context, goal: Term) -> Theorem | None:
     reduced = ctx.prove(le(low, values[_Y]))
     theorem = reduced and detach(law, ctx.quick, sign, reduced)
     return theorem and linear(ctx, goal, [normalized(theorem)])
+
+
+def without_common_terms(ctx: Context, goal: Term, prove: Tactic) -> Theorem | None:
+    """Norms, means and values that both sides only carry along would bring in facts that cannot help."""
+    normal = normalize(goal) if is_comparison(goal) and not ctx.citations and not ctx.focus else FALSE
+    left, right = map(monomials, normal.args) if is_comparison(normal) else ((), ())
+    common = polynomial(part for part in left if part in right)
+    shorter = (
+        normalize(op(normal.op, *(sub(side, common) for side in normal.args))) if symbols(common) else goal
+    )
+    if shorter is goal or not (same := linear(ctx, eq(shorter, normal), ())):
+        return prove(ctx, goal)
+    theorem = prove(ctx, shorter)
+    return theorem and restated(kernel.transport(same, theorem), goal)
 
 
 def stated_bounds(ctx: Context, goal: Term) -> Iterator[Theorem]:

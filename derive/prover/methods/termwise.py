@@ -27,7 +27,7 @@ from derive.prover.engine.shapes import (
     symbols,
 )
 from derive.prover.rewriting.simplify import simple_form, simplify
-from derive.terms.build import ONE, ZERO, bind, constant, div, eq, lt, neg, sub, unbind
+from derive.terms.build import ONE, ZERO, bind, constant, div, eq, lt, ne, neg, sub, unbind
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, lam, num, op, subterms
 
@@ -167,6 +167,8 @@ def _arrangements(
     for fact, weight, total in totals if rest is not ZERO else ():
         if (share := quotient(rest, total)) is not None:
             yield left, [*right, (share, weight)], [fact]
+        elif op("inv", total) in subterms(goal) and (sign := ctx.quick(ne(total, ZERO))):
+            yield left, [*right, (normalize(div(rest, total)), weight)], [fact, sign]
     if len(units) == 2 and ctx.depth >= CAREFUL:
         pairs = [(ONE, neg(ONE)), (neg(ONE), ONE)] if rest is ZERO else [(div(rest, num(2)),) * 2]
         yield from ((left, [*right, *zip(pair, weights, strict=True)], units) for pair in pairs)
