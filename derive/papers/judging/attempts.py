@@ -98,7 +98,9 @@ class Attempts:
         beside = lean.keeping([*used, *range(self.question.sizes[0] if supplies else 0)])
         whole, has_model = given(beside.statement, attempt.assumed), None
         if any(not hypothesis.implicit for hypothesis in whole.hypotheses):
-            has_model = bool(self.clock.glance(lambda: find_model(whole, LOOK_STEPS), self.clock.left / 3))
+            has_model = bool(
+                self.clock.glance(lambda: find_model(whole, 3 * LOOK_STEPS), self.clock.left / 3)
+            )
         if not has_model and attempt.contradictory:
             return None
         if has_model is False:
