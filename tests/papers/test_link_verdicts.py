@@ -151,3 +151,13 @@ def test_a_bound_is_applied_at_the_value_that_the_text_chooses(links, start):
 def test_what_is_to_be_shown_is_no_ground(links):
     text = r"To see that $f$ is convex, we compute \[ f(x) + \nabla f(x)^\top (y - x) \le f(y). \]"
     assert links(text)[0].verdict == "unknown"
+
+
+def test_an_edit_that_only_makes_both_sides_alike_is_no_sign_of_a_slip(links):
+    assert verdicts(links(r"As $x$ is a bit, \[ x^2 = x. \]")) == ["unknown"]
+
+
+def test_a_slip_is_found_under_the_premise_that_the_link_needs(links):
+    text = r"Let $y = x - \eta g$. Expanding as usual, "
+    (line,) = links(text + r"\[ \|y\|^2 = \|x\|^2 + 2\eta \langle g, x \rangle + \eta^2 \|g\|^2. \]")
+    assert line.verdict == "suspect" and "(a sign)" in line.edit.change

@@ -129,7 +129,15 @@ def _with(formula: Formula, old: Formula, new: Formula) -> Formula:
 
 
 def _is_trivial(formula: Formula) -> bool:
-    return len(set(map(ungrouped, _comparison(formula).operands))) <= 1
+    """Whether both sides are the same text, as `P^1` and `P` are. That is no sign of a slip."""
+    return len({rewritten(side, _without_ones) for side in _comparison(formula).operands}) <= 1
+
+
+def _without_ones(node: Node) -> Node:
+    match node:
+        case Group(inner) | Binary("^" | "*" | "/", inner, Number("1")) | Binary("*", Number("1"), inner):
+            return inner
+    return node
 
 
 def _changes(
