@@ -168,6 +168,17 @@ class Pool:
                 if outcome := self._advance(running, connection in ready):
                     yield running.tag, outcome
 
+    def ready(self) -> Iterator[tuple[Any, Outcome]]:
+        """The outcomes that need no waiting. It also gives idle workers their next jobs."""
+        for connection, running in list(self._running.items()):
+            while connection in self._running and connection.poll():
+                if outcome := self._advance(running, True):
+                    yield running.tag, outcome
+                    break
+        self.stopped = self.stopped or self._stop()
+        if not self.stopped:
+            self._dispatch()
+
     def close(self) -> None:
         while self._running:
             self._running.popitem()[1].worker.kill()

@@ -7,7 +7,7 @@ from derive.checking.project.checker import Checker
 from derive.checking.project.loading import Loader
 from derive.checking.store import cache as store
 from derive.checking.store.versions import digest_of, paper_version
-from derive.checking.workers.pool import Job, Pool
+from derive.checking.workers.pool import Job, Outcome, Pool
 from derive.kernel.linker import Unit
 from derive.language.defining import spellings_of
 from derive.papers.judging.questions import Answer, Question
@@ -44,11 +44,11 @@ class Answering:
         return key
 
     def is_ready(self, key: str) -> bool:
+        for other, outcome in self._workers.ready():
+            self._take(other, outcome)
         return self._answers[key] is not None
 
-    def wait(self) -> None:
-        """For one more answer."""
-        key, outcome = next(self._workers.outcomes())
+    def _take(self, key: str, outcome: Outcome) -> None:
         answer: Answer = outcome.value or Answer()
         report = answer.report
         report.seconds = outcome.seconds
@@ -69,6 +69,6 @@ class Answering:
 
     def answer(self, key: str) -> Answer:
         while (found := self._answers[key]) is None:
-            self.wait()
+            self._take(*next(self._workers.outcomes()))
         self.gave_a_passing_answer |= key in self._passing
         return found
