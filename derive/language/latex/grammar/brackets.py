@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from derive.language.formulas import Binary, Conditional, Formula, Group, Name
+from derive.language.formulas import Binary, Conditional, Formula, Group, Name, Number
 from derive.language.latex.grammar.inner_products import note_a_product, subscripted
 from derive.language.latex.grammar.reader import Reader, call
 from derive.language.latex.naming.unknowns import unknown
@@ -51,7 +51,13 @@ def read_brackets(reader: Reader, read_atom: Callable[[], Formula]) -> Formula:
         return _inner_product(reader, inner, mark)
     if opener.symbol == r"\begin":
         if opener.font in _CASES and (opener.font != "array" or mark[0][start].symbol == r"\{"):
-            return _read_cases(reader, inner, mark)
+            cases = reader.attempt(lambda: _read_cases(reader, inner, mark))
+            is_a_system = not cases and any(
+                find(split(row, {"&"})[0], RELATIONS) for row in split(inner, {"\\\\"})
+            )
+            return cases or (
+                _read_cases(reader, inner, mark) if is_a_system else unknown(reader, reader.taken(mark))
+            )
         if inferring and opener.font.endswith(("matrix", "array")):
             return unknown(reader, reader.taken(mark))
         raise InputError(f"cannot read the environment `{opener.font}`", opener.span)
@@ -112,6 +118,9 @@ def _inner_product(reader: Reader, inner: Tokens, mark: tuple[Tokens, int]) -> F
     left, right = map(reader.value, sides)
     if not scope.surveying and scope.shape(left) == "matrix":
         return call("trace", Binary("*", call("transpose", left), right))
+    if reader.lenient and not scope.surveying and not any(map(scope.declaration, (left, right))):
+        if any(scope.shape(side) != "vector" and side != Number("0") for side in (left, right)):
+            raise InputError("cannot tell of what this is an inner product", span_of(inner))
     return call("dot", left, right)
 
 

@@ -263,6 +263,8 @@ def _read_command(reader: Reader) -> Formula:
         return functions.root(reader, reader.value(_last_argument(reader)), degree)
     if reader.accept(r"\frac", r"\binom"):
         upper, lower = reader.argument(), _last_argument(reader)
+        if token.symbol == r"\binom" and reader.scope.names and find(lower, {","}):
+            return unknown(reader, reader.taken(mark), "number")
         if token.symbol == r"\binom":
             reader.gap("a binomial coefficient may be meant outside its range")
             return call("binomial", reader.value(upper), reader.value(lower))

@@ -201,7 +201,7 @@ class Logic(Relations):
             if any(token.text == name for token in tokens[:cut]) and len(find(rest, RELATIONS)) == 1:
                 dotted = any(token.symbol == r"\dots" for token in rest)
                 counted = dotted or (enclosed(rest[1:]) == "[]" and not find(rest[2:-1], {","}))
-                if (rest[0].symbol == "=" and dotted) or (
+                if (rest[0].symbol == "=" and (dotted or _lists_values(tokens[cut + 1 :]))) or (
                     rest[0].symbol == r"\in" and counted and not self.scope.knows(name)
                 ):
                     return cut
@@ -412,7 +412,8 @@ def _lists_values(tokens: Tokens) -> bool:
     )
     if is_a_list and counts and len(parts) == 2 and spelled(tokens[2:]) not in ("0,1", "1,2", "2,3"):
         return False  # it may be a decimal comma
-    return is_a_list and counts and tokens[1].symbol == "=" and tokens[0].text in TIMES | {"s", "r"}
+    is_a_counter = is_a_list and (tokens[0].text in TIMES | {"s", "r"} or len(parts) > 2)
+    return is_a_counter and counts and tokens[1].symbol == "="
 
 
 def _states_values(tokens: Tokens) -> bool:

@@ -113,7 +113,11 @@ class Relations(Arithmetic, ABC):
                 left, chained = None, False
                 continue
             right = self._side(after, tokens)
+            count = len(self.guesses)
             link = self._comparison(left, sign, right, [*before, sign, *after])
+            if not self.level and not isinstance(link, Comparison):
+                self.sides.append((link, self.guesses[count:]))
+                del self.guesses[count:]
             last = found[-1] if chained else None
             if isinstance(last, Comparison) and isinstance(link, Comparison):
                 found[-1] = Comparison((*last.operands, right), (*last.relations, *link.relations))
@@ -184,7 +188,18 @@ class Relations(Arithmetic, ABC):
         )
         if (relation, right) == ("<", INFINITY) and unbounded:
             return call("defined", left)
+        if (relation, right) == ("<", INFINITY) and self._is_arithmetic(outermost):
+            self.assume("each letter stands for a finite number", left.span)
+            return call("defined", left)
         return unknown(self, tokens, "truth")
+
+    def _is_arithmetic(self, formula: Formula) -> bool:
+        """More than a name, but with no function, mean or unknown notation that may be infinite."""
+        nodes = list(descendants(formula))
+        entries = (self.scope.entry(node) for node in nodes if isinstance(node, Name))
+        is_known = not any(entry and entry.symbol.unknown for entry in entries) and INFINITY not in nodes
+        is_plain = not any(isinstance(node, Call | Moment) for node in nodes)
+        return isinstance(formula, Binary | Number) and is_known and is_plain
 
     def _tolerantly(self, subject: Formula, tokens: Tokens, sign: Token, rest: Tokens) -> Formula:
         try:

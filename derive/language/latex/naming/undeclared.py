@@ -123,6 +123,9 @@ def _read_upper_indices(reader: Reader, head: Symbol) -> list[Formula]:
         return []
     start, scope = reader.position, reader.scope
     script = unbraced(reader.script())
+    if script and script[-1].text in (r"\top", "T") and enclosed(script[:-1]) == "()":  # `x^{(k)\top}`
+        *script, mark = script
+        reader.splice(start, reader.position, [Token("^", mark.span), mark])
     if enclosed(script) == "()":
         if not any(token.text in COUNTERS | set("tsTKNr") for token in script) and not scope.bound:
             reader.doubt(f"the superscript of `{head.look.identifier}` is taken for an index, not a power")

@@ -176,6 +176,8 @@ def _next_term_mentions(reader: Reader, names: list[str]) -> bool:
 
 def _may_bind(term: Tokens, place: int, names: list[str]) -> bool:
     """All but an operator whose subscript starts with another letter and a relation, or is that letter."""
+    if term[place].text in EXTREMA and spelled(term[place + 1 : place + 2]) in ("(", "[", r"\{"):
+        return bool(find(term[place + 2 :], {":", r"\mid"}))
     if spelled(term[place + 1 : place + 2]) != "_" or term[place].symbol == r"\int":
         return True
     variable = split(argument_at(term, place + 2)[0], {"=", r"\in", ">=", ">"})[0]

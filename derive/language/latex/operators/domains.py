@@ -175,6 +175,9 @@ def _read_group(reader: Reader, parts: list[Tokens], above: Tokens | None) -> li
             and reader.scope.shape(members) != "set"
         ):
             raise InputError("cannot tell what kind of set this is", span)
+        entry = None if reader.scope.surveying else reader.scope.entry(members)
+        if entry and any(space_of(reader, name) not in (None, Name(entry.members)) for name in names):
+            raise InputError("cannot tell what kind of set this is", span)
         if template.domain == Name("nat") and reader.scope.names:
             reader.guesses.append(Guess("restriction", "the natural numbers are taken to start at 0"))
     elif relation in ORDERS:

@@ -122,7 +122,7 @@ def _clause(reader: Reader, variable: Variable, body: Formula, operator: str) ->
     name, domain, low, high = variable.name, variable.domain, variable.low, variable.high
     whole = operator in ("sum", "prod")
     used = _domains_in_use(reader, name, body)
-    _check_ends(reader, variable, body)
+    _check_ends(reader, variable, body, operator)
     if domain == REAL and (low or high) and (whole or indexes(name, body)):
         if whole or name in COUNTERS or used:
             domain = None  # `i \in [1, n]`
@@ -151,7 +151,7 @@ def _clause(reader: Reader, variable: Variable, body: Formula, operator: str) ->
     return Clause(name, domain or REAL, variable.drawn, condition, span=variable.span)
 
 
-def _check_ends(reader: Reader, variable: Variable, body: Formula) -> None:
+def _check_ends(reader: Reader, variable: Variable, body: Formula, operator: str) -> None:
     """In `\\sum_{i < j} a_i a_j` the author may be summing over `j` too."""
     limits = [end.value for end in (variable.low, variable.high) if end]
     for name in free_names([*limits, variable.condition] if variable.condition else limits):
@@ -161,7 +161,9 @@ def _check_ends(reader: Reader, variable: Variable, body: Formula) -> None:
             and indexes(name, body)
         ):
             advice = r"write the whole range, as in `1 \le i < j \le n`"
-            raise ambiguous(f"`{name}` is bound here too", "it is fixed", variable.span, advice)
+            if operator != "all":
+                raise ambiguous(f"`{name}` is bound here too", "it is fixed", variable.span, advice)
+            reader.choose(f"`{name}` is fixed", "it is bound here too", variable.span, advice)
 
 
 def _low_end(domain: Formula) -> Formula:

@@ -80,6 +80,7 @@ CAPITAL_ACTS = _pairs_but((NUMBER, VECTOR), (NUMBER, MATRIX))
 
 NUMBER_LETTERS = COUNTERS | frozenset("t d L N T alpha gamma eta kappa lambda rho sigma tau delta".split())
 COLUMN_LETTERS = frozenset("u v w x y z theta".split())  # before `^T` and a factor they are no numbers
+MATRIX_LETTERS = frozenset("A B C D H K M P Q R S U V W Phi Pi Sigma".split())  # under a transpose
 LAW_LETTERS = frozenset("P Q R p q mu nu pi rho".split())
 # In a norm these, and capitals, may be functions or random variables.
 NORMED_FUNCTIONS = FUNCTION_LETTERS | {"xi"}

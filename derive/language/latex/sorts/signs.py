@@ -206,9 +206,11 @@ class Signs:
         if name in _OF_ONE_SHAPE:
             self._agreeing(shapes[:2], VALUES)
         match name, node.arguments:
-            case "transpose", _:
+            case "transpose", (inner,):
+                self._acting(inner, shapes[0])
                 return self._result(rules.TRANSPOSE, shapes[0])
             case "transpose or power", (inner,):
+                self._acting(inner, shapes[0])
                 if self._is_capital(inner):
                     self._is(Rank.TRANSPOSED, VECTOR | MATRIX, shapes[0])
                 return self._result(rules.TRANSPOSE_OR_POWER, shapes[0])
@@ -229,6 +231,11 @@ class Signs:
             case "laws", laws if all(map(self._may_be_a_law, laws)):
                 self.laws.append([(one_of(LAW), (shape,)) for shape in shapes])
         return shapes[0] if name in _KEEPING and shapes else self._known(node)
+
+    def _acting(self, transposed: Formula, shape: int) -> None:
+        symbol = self.passage.symbol(transposed)
+        if symbol and symbol.is_plain and symbol.look.stem in rules.MATRIX_LETTERS:
+            self._is(Rank.PLACE, MATRIX, shape)
 
     def _may_be_a_law(self, formula: Formula) -> bool:
         symbol = self.passage.symbol(formula.left if isinstance(formula, Binary) else formula)

@@ -230,7 +230,10 @@ def _without_words(row: list[Token], notes: list[Note], asides: list[Statement])
             _take_tail(trimmed(row[position:], _TRAILING), notes, asides)
             return kept
         else:
-            kept.append(_as_name(token) if before_relation or token.text.isidentifier() else token)
+            is_applied = after == "(" and token.text.istitle() and not token.text.endswith(" ")
+            kept.append(
+                _as_name(token) if before_relation or is_applied or token.text.isidentifier() else token
+            )
     return kept
 
 

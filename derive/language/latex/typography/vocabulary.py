@@ -73,6 +73,8 @@ SYNONYMS = _meanings(
         "\\\\": r"\cr \newline",
         r"\in": "∈",
         r"\infty": "∞",
+        r"\limsup": r"\varlimsup",
+        r"\liminf": r"\varliminf",
         r"\sum": "∑",
         r"\prod": "∏",
         r"\int": "∫",
@@ -104,7 +106,7 @@ FONTS = _meanings(
         "typed": r"\mathtt \tt",
         "italic": r"\mathit \mathnormal \it",
         "bold": r"\mathbf \boldsymbol \bm \pmb \mathbold \bold \symbf \bf",
-        "arrow": r"\vec \overrightarrow",
+        "arrow": r"\vec \Vec \overrightarrow",
         "blackboard": r"\mathbb \mathbbm \mathds \Bbb \mathbbold \bb",
         "cal": r"\mathcal \cal",
         "script": r"\mathscr \EuScript",
@@ -120,7 +122,7 @@ TEXT = _commands(
 )
 ACCENTS = _commands("hat bar tilde check breve underline dot ddot")
 
-THIN_SPACES = _commands(", ; : > enspace thinspace medspace thickspace") | {"\\ ", "~"}
+THIN_SPACES = _commands(", ; : > enspace enskip thinspace medspace thickspace") | {"\\ ", "~"}
 INVISIBLE = _commands(
     """! displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere allowbreak displaybreak
     scriptscriptstyle mathstrut strut negthinspace negmedspace negthickspace nobreak relax protect qed xspace
