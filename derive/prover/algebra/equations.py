@@ -68,6 +68,8 @@ def _defines(side: Term, other: Term) -> bool:
     uses = [part for part in subterms(other) if head in part.args]
     if len(arguments) < 2 or any(use.op != "app" or use.args[0] is not head or use.loose for use in uses):
         return False
+    if arguments[0].sort is not REAL:
+        return False
     gaps = (normalize(sub(arguments[0], use.args[1])) for use in uses)
     return all(gap.op == "num" and gap.data > 0 for gap in gaps)
 

@@ -32,7 +32,7 @@ def is_grantable(ctx: Context, goal: Term) -> bool:
 
 def grant(ctx: Context, goal: Term) -> Theorem | None:
     """For all values of the indices in it."""
-    closed, indices = goal, []
+    closed, indices = goal, list[Term]()
     for index, domain in reversed(ctx.knowledge.domains.items()):
         if index in closed.free:
             closed = bind("all", domain, index, closed)

@@ -116,7 +116,7 @@ def offsets(body: Term, index: Term) -> list[int]:
 def _distance(body: Term, index: Term) -> tuple[int, int]:
     """From the bare index. Of `a[i + 1]*b[i]` and `a[i]*b[i - 1]`, the second counts as nearer."""
     added = offsets(body, index)
-    return sum(map(abs, added)), sum(added)
+    return sum(map(abs, added)), sum(added) if symbols(body) else 0
 
 
 def shift(ctx: Context, term: Term) -> Theorem | None:
