@@ -29,3 +29,7 @@ def diagnostic_of(error: Exception, span: Span = NOWHERE) -> Diagnostic:
     if isinstance(error, InputError):
         return Diagnostic("error", error.message, error.span if error.span != NOWHERE else span, error.advice)
     return Diagnostic("error", f"the work {cause_of(error)}", span)
+
+
+def as_input_error(error: Exception, span: Span) -> InputError:
+    return error if isinstance(error, InputError) else InputError(f"reading this {cause_of(error)}", span)

@@ -1,5 +1,6 @@
 """What is remembered of a document gives the answers that a fresh reading gives, and spares most of it."""
 
+import pkgutil
 from dataclasses import asdict
 
 import pytest
@@ -104,3 +105,16 @@ def test_only_what_an_edit_bears_on_is_asked_again(check):
     assert check()[1] == 0
     assert check("z^3", "z^5")[1] == 1
     assert check(r"\begin{proof}", "\n\\begin{proof}")[1] <= 1
+
+
+@pytest.mark.parametrize("broken", ["language.latex.surveys.statements_in", "papers.judging.batches.select"])
+def test_a_fault_of_our_own_does_not_lose_the_document(check, monkeypatch, broken):
+    sound = pkgutil.resolve_name("derive." + broken)
+
+    def work(first, *others):
+        return 1 / 0 if "'z'" in repr(first) else sound(first, *others)
+
+    monkeypatch.setattr("derive." + broken, work)
+    results, _ = check()
+    hit = [result["name"] for result in results if "ZeroDivisionError" in repr(result)]
+    assert len(results) == 5 and hit == ["main.tex:19"]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
+from derive.checking.faults import as_input_error
 from derive.language.formulas import Formula, Name
 from derive.language.latex.context import Link
 from derive.language.latex.guesses import Guess
@@ -51,17 +52,21 @@ class Batch:
         return self.stretch.watch if self.stretch else None
 
     def prepared(self) -> Iterator[Display | InputError]:
-        offers = Offers(self.stretch.context) if self.stretch else None
+        offers = None
         for item in self.items:
-            if offers and isinstance(item, Display) and item.is_read:
-                # Links that were remembered may stand at their old places.
-                item.links = offers.context.read(item.maths.tokens) or [Link(item.maths.span, "expression")]
+            if self.stretch and isinstance(item, Display) and item.is_read:
+                item.links = self.stretch.read(item.maths)  # remembered ones may stand at their old places
                 for place, around in item.around.items():
-                    if formula := item.links[place].formula:
-                        item.claims[place] = _claim(item, item.links[place], formula, around, offers)
+                    link = item.links[place]
+                    try:
+                        offers = offers or Offers(self.stretch.context)
+                        if link.formula:
+                            item.claims[place] = _claim(item, link, link.formula, around, offers)
+                    except Exception as error:
+                        item.links[place] = replace(link, error=as_input_error(error, link.span))
             yield item
         if self.stretch:
-            del self.stretch.context  # a book has many
+            vars(self.stretch).pop("context", None)  # a book has many
 
 
 def _claim(display: Display, link: Link, formula: Formula, around: Surroundings, offers: Offers) -> Claim:

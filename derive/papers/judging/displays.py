@@ -123,7 +123,7 @@ class Displays:
         maths, sentence = display.maths, display.sentence
         display.is_read = True
         mood = self.reach.wordings[sentence].moods[sentence.formulas.index(maths)]
-        display.links = self._stretch_of(sentence).links[maths] or [Link(maths.span, "expression")]
+        display.links = self._stretch_of(sentence).links[maths]
         display.roles = roles_of(display.links, mood, sentence.region, partial(self._is_new, maths))
         self._named |= {name for link in display.links if link.formula for name in names_of(link.formula)}
         granted = self._fact(

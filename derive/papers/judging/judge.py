@@ -7,9 +7,11 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from derive.checking.faults import as_input_error
 from derive.checking.options import Options
 from derive.papers.judging.answering import Answering
 from derive.papers.judging.batches import Batch, Display
+from derive.papers.judging.claims import Claim
 from derive.papers.judging.questions import Question
 from derive.papers.judging.stretches import Document
 from derive.papers.judging.verdicts import Legacy, Verdicts, fault_report
@@ -106,8 +108,8 @@ class Judge:
                 self.verdicts.drop_false_premises(claim)
                 question = claim.question(self.options.counterexamples)
                 asked.questions[place] = question, self.answering.ask(question)
-            except InputError as error:
-                display.links[place] = replace(claim.link, error=error)
+            except Exception as error:
+                display.links[place] = replace(claim.link, error=as_input_error(error, claim.link.span))
         return asked
 
     def _finish(self, asked: _Asked | InputError) -> Judged:
@@ -116,22 +118,27 @@ class Judge:
         display = asked.display
         judged: dict[int, LineReport] = {}
         for place, (question, key) in asked.questions.items():
-            claim = display.claims[place]
-            if self.verdicts.drop_false_premises(claim):
-                question = claim.question(self.options.counterexamples)
-                key = self.answering.ask(question, urgency=1)
-            answer = self.answering.answer(key)
-            if lean := claim.leaner(answer):
-                again = lean.question(self.options.counterexamples)
-                other = self.answering.answer(self.answering.ask(again, urgency=1))
-                if other.report.verdict == "proved":
-                    claim, question, answer = lean, again, other
-            if answer.report.verdict == "error":
-                fault = answer.report.diagnostics[0]
-                display.links[place] = replace(
-                    claim.link, error=InputError(fault.message, claim.link.span, fault.advice)
-                )
-            else:
-                judged[place] = self.verdicts.line(claim, question, answer)
+            link = display.claims[place].link
+            try:
+                judged[place] = self._line(display.claims[place], question, key)
+            except OSError:
+                raise  # of the workers, and nothing to keep as this link's answer
+            except Exception as error:
+                display.links[place] = replace(link, error=as_input_error(error, link.span))
         display.claims.clear()
         return display, self.verdicts.report(display, judged)
+
+    def _line(self, claim: Claim, question: Question, key: str) -> LineReport:
+        if self.verdicts.drop_false_premises(claim):
+            question = claim.question(self.options.counterexamples)
+            key = self.answering.ask(question, urgency=1)
+        answer = self.answering.answer(key)
+        if lean := claim.leaner(answer):
+            again = lean.question(self.options.counterexamples)
+            other = self.answering.answer(self.answering.ask(again, urgency=1))
+            if other.report.verdict == "proved":
+                claim, question, answer = lean, again, other
+        if answer.report.verdict == "error":
+            fault = answer.report.diagnostics[0]
+            raise InputError(fault.message, claim.link.span, fault.advice)
+        return self.verdicts.line(claim, question, answer)

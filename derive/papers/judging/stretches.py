@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 
+from derive.checking.faults import as_input_error
 from derive.checking.project.checker import Progress
 from derive.language.latex.context import Around, Context, Link
 from derive.language.latex.sorts.chance import Evidence, infer_chances
@@ -58,11 +60,15 @@ class Document:
         self.sorts = Watched(sorts)
 
     def _shown(self, tokens: Tokens) -> tuple[set[tuple[Use, Symbol]], tuple[Evidence, ...]]:
-        survey = self.surveys.of(tokens, {})
-        return survey.found.uses, survey.chances
+        with suppress(Exception):  # it recurs in the formula's own stretch, and is reported there
+            survey = self.surveys.of(tokens, {})
+            return survey.found.uses, survey.chances
+        return set(), ()
 
     def _votes(self, tokens: Tokens, watch: Watch) -> list[Vote]:
-        return votes_of(self.surveys.of(tokens, {}).passage, watch.sorts.uses)
+        with suppress(Exception):
+            return votes_of(self.surveys.of(tokens, {}).passage, watch.sorts.uses)
+        return []
 
 
 @dataclass(eq=False)
@@ -84,15 +90,21 @@ class Stretch:
         outer = Around(self.document.surveys, self.watch.sorts)
         context = Context([maths.tokens for maths in self.formulas], self.declared, outer, self.stated)
         for maths in self._displays:
-            context.read(maths.tokens)
+            with suppress(Exception):
+                context.read(maths.tokens)
         return context
+
+    def read(self, maths: Maths) -> list[Link]:
+        """A fault of our own costs this display, and not the document."""
+        try:
+            return self.context.read(maths.tokens) or [Link(maths.span, "expression")]
+        except Exception as error:
+            return [Link(maths.span, "unread", error=as_input_error(error, maths.span))]
 
     @cached_property
     def links(self) -> dict[Maths, list[Link]]:
         key = "links", self.document.fingerprints.of(self).digest
-        found = self.document.memory.recall(
-            key, lambda: [self.context.read(maths.tokens) for maths in self._displays], self.watch
-        )
+        found = self.document.memory.recall(key, lambda: [*map(self.read, self._displays)], self.watch)
         return dict(zip(self._displays, found, strict=True))
 
     @property
