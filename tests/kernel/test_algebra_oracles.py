@@ -13,7 +13,7 @@ from derive.kernel.theorem import assume
 from derive.language.elaboration.elaborate import step_statement
 from derive.language.plain.formula_parser import parse_declarations, parse_formula
 from derive.language.reify import show
-from derive.terms.build import TRUE, add, conjuncts, div, mul, power, sub
+from derive.terms.build import TRUE, add, conjuncts, div, le, mul, power, sub
 from derive.terms.term import num, var
 
 MODES = ("linear", "mixed", "polynomial")
@@ -108,6 +108,12 @@ def test_what_each_mode_of_z3_sees():
 )
 def test_z3_refuses(goal, premises):
     assert follows(goal, *premises) == []
+
+
+def test_z3_takes_a_number_of_thousands_of_digits():
+    x = var("x")
+    assert entail(le(x, num(10**5000)), [assume(le(x, num(1)))], "linear")
+    assert not entail(le(x, num(1)), [assume(le(x, num(10**5000)))], "linear")
 
 
 def test_only_the_needed_premises_are_kept():

@@ -161,3 +161,8 @@ def test_a_slip_is_found_under_the_premise_that_the_link_needs(links):
     text = r"Let $y = x - \eta g$. Expanding as usual, "
     (line,) = links(text + r"\[ \|y\|^2 = \|x\|^2 + 2\eta \langle g, x \rangle + \eta^2 \|g\|^2. \]")
     assert line.verdict == "suspect" and "(a sign)" in line.edit.change
+
+
+def test_a_step_that_may_hold_in_distribution_raises_no_alarm(links):
+    mean = r"\mathbb{E}[\max(%s S, Y)]"
+    assert verdicts(links(rf"By symmetry, \[ {mean % '-'} + {mean % ''} = 2 {mean % ''}. \]")) == ["unknown"]

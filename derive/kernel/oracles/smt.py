@@ -15,6 +15,7 @@ from functools import cache, cached_property
 from typing import Literal
 
 import z3
+from flint import fmpz
 
 from derive.kernel.oracles.integers import integer_facts
 from derive.terms.build import mul
@@ -36,7 +37,8 @@ _DIRECT = {
 
 
 def _numeral(value: Fraction) -> str:
-    size = f"(/ {abs(value.numerator)}.0 {value.denominator}.0)"
+    # Python refuses to print an integer of thousands of digits.
+    size = f"(/ {fmpz(abs(value.numerator))}.0 {fmpz(value.denominator)}.0)"
     return f"(- {size})" if value < 0 else size
 
 

@@ -11,7 +11,7 @@ from derive.checking.steps.examining import repair
 from derive.checking.steps.step_report import StepReport
 from derive.checking.workers.process import Clock
 from derive.language.printing import plain
-from derive.models.finder import find_counterexample
+from derive.models.finder import Effort, find_counterexample
 from derive.models.numerics import sample
 from derive.papers.judging.attempts import (
     EFFORT_WHEN_LIKELY,
@@ -27,6 +27,8 @@ from derive.papers.judging.questions import Answer, Question
 from derive.papers.judging.sieve import Sieve
 from derive.report import Counterexample, Diagnostic, Edit, Sampling
 from derive.source import InputError
+
+_EFFORTS: tuple[Effort, ...] = ("quick", "loose")  # of the search for the counterexample that is shown
 
 
 def decide(clock: Clock, engines: Engines, question: Question, notions: Mapping[str, Any]) -> Answer:
@@ -119,7 +121,7 @@ class _Decision:
         if change and change.is_of_a_bound and change.kind == "an index" and not is_all and not case.level:
             change = None  # the hypotheses may well compare neighbouring terms
         if is_refuted or change:
-            for effort in ("quick", "loose"):
+            for effort in _EFFORTS:
                 search = partial(find_counterexample, case.statement, None, effort)
                 found = found or self.clock.glance(search, self.clock.left)
         if found and (not found.undefined or (not reading.gaps and not case.statement.claim.free)):

@@ -48,6 +48,14 @@ class Change(NamedTuple):
         relations = _comparison(self.link).relations
         return self.kind != "the direction" and len(relations) == 1 and relations[0] in _OPPOSITE
 
+    @property
+    def may_keep_a_law(self) -> bool:
+        """Under a mean, a symmetric variable may be negated, and one draw may stand for another."""
+        is_negated = isinstance(self.old, Unary) or isinstance(self.new, Unary)
+        if not (is_negated or self.kind == "an index"):
+            return False
+        return any(old != new for old, new in zip(_means(self.link), _means(self.formula), strict=False))
+
     def stronger(self) -> list[Formula]:
         """The changed inequality with room to spare, and with only most of the change."""
         old, new = _comparison(self.link), _comparison(self.formula)
@@ -122,6 +130,14 @@ def _comparison(formula: Formula) -> Comparison:
         case Comparison() as found:
             return found
     return Comparison((), ())
+
+
+def _means(formula: Formula) -> list[Node]:
+    return [
+        node
+        for node in descendants(formula)
+        if isinstance(node, Moment) or (isinstance(node, Call) and node.function == Name("P"))
+    ]
 
 
 def _with(formula: Formula, old: Formula, new: Formula) -> Formula:

@@ -17,7 +17,6 @@ from derive.language.printing import plain
 from derive.language.walk import descendants
 from derive.models.finder import KnownModels
 from derive.papers.judging.attempts import (
-    EFFORT,
     EFFORT_WHEN_LIKELY,
     LONG_LOOK_STEPS,
     LOOK_STEPS,
@@ -29,6 +28,7 @@ from derive.papers.judging.questions import place_in
 from derive.papers.judging.sieve import Sieve
 from derive.source import InputError
 from derive.terms.build import ONE
+from derive.terms.term import Term, subterms
 
 _MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 70, 10, 3
 
@@ -42,40 +42,37 @@ class Mending:
         givens = [given for given in case.version.givens if place_in(given.span) in case.places]
         if _has_a_stranger(case.version.claim, givens):
             return None
-        question = self.sieve.question
-        earlier = [given for given in givens if place_in(given.span) in question.claimed]
-        # An edit that only brings back an earlier line undoes the step that the author made.
-        changes = [
-            change
-            for change in changes_of(case.version.claim, givens)[:_MOST_EDITS]
-            if not any(restates(line, change.formula) for line in earlier)
-        ]
         clock = self.attempts.clock
-        known = changes and clock.glance(
-            partial(KnownModels, case.statement, 4 * LOOK_STEPS, 30), clock.left / 4
-        )
+        known = clock.glance(partial(KnownModels, case.statement, 4 * LOOK_STEPS, 30), clock.left / 4)
+        if known is None:
+            return None
+        earlier = [given for given in givens if place_in(given.span) in self.sieve.question.claimed]
         likely = (
-            (each, edited) for each in changes if known and (edited := self._if_likely(case, each, known))
+            (change, edited)
+            for change in changes_of(case.version.claim, givens)[:_MOST_EDITS]
+            # An edit that only brings back an earlier line undoes the step that the author made.
+            if not any(restates(line, change.formula) for line in earlier)
+            if (edited := self._if_likely(case, change, known))
         )
-        for change, edited in islice(likely, _MOST_EDITS_PROVED):
-            if (
-                not change.restores and change.may_add_slack
-            ):  # among many unproved lines, some edit or other follows
-                edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
-            alone = edited.keeping(range(question.sizes[0]))
-            if self.attempts.is_false(alone.statement, 2 * LOOK_STEPS):
-                tries = (
-                    [] if self.attempts.is_false(edited.statement) else [self.sieve.thinned(edited), edited]
-                )
-            else:
-                tries = [alone]
-            if any(map(self.attempts.proved, tries, (EFFORT_WHEN_LIKELY, EFFORT))):
-                return change
-        return None
+        return next((pair[0] for pair in islice(likely, _MOST_EDITS_PROVED) if self._is_proved(*pair)), None)
+
+    def _is_proved(self, change: Change, edited: Case) -> bool:
+        question, attempts = self.sieve.question, self.attempts
+        alone = edited.keeping(range(question.sizes[0]))
+        if not attempts.is_false(alone.statement, 2 * LOOK_STEPS):
+            return bool(attempts.proved(alone, EFFORT_WHEN_LIKELY))
+        if change.may_add_slack and not change.restores:
+            # From many unproved lines, some edit or other follows.
+            edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
+        if attempts.is_false(edited.statement):
+            return False
+        return bool(
+            attempts.proved(self.sieve.thinned(edited), EFFORT_WHEN_LIKELY) or attempts.proved(edited)
+        )
 
     def _if_likely(self, case: Case, change: Change, known: KnownModels) -> Case | None:
-        if change.kind == "the direction" and not self.is_clear:
-            return None  # a misread symbol turns an inequality too easily
+        if not self.is_clear and (change.kind == "the direction" or change.may_keep_a_law):
+            return None  # a symbol that is misread, or a law that is unread, explains these too easily
         edited = self._edited(case, change) if self._may_go_on() else None
         if not edited or known.fails(edited.bare.claim):
             return None
@@ -107,11 +104,15 @@ class Mending:
             return None
         # Under signs that we supply, the other direction shows no slip.
         conditions = () if change.kind == "the direction" else case.conditions
-        if (
-            change.is_of_a_bound and not self.is_clear
-        ):  # nor does any edit under an upper bound that we supply
-            conditions = tuple(each for each in conditions if not (each.op == "lt" and each.args[1] is ONE))
+        if change.is_of_a_bound and not self.is_clear:
+            conditions = tuple(filter(_is_a_usual_sign, conditions))
         return replace(case, bare=bare, conditions=tuple(dict.fromkeys([*conditions, *domain_of(bare)])))
+
+
+def _is_a_usual_sign(condition: Term) -> bool:
+    """Under an upper bound that we supply, or a sign of something random, too many inequalities hold."""
+    is_an_upper_bound = condition.op == "lt" and condition.args[1] is ONE
+    return not is_an_upper_bound and not any(part.op == "ae" for part in subterms(condition))
 
 
 def _has_a_stranger(link: Formula, givens: Sequence[Formula]) -> bool:
