@@ -27,7 +27,7 @@ from derive.terms.notions import is_notion, written_out
 from derive.terms.statement import Hypothesis, Statement
 from derive.terms.term import Term, subterms
 
-Effort = Literal["glance", "quick", "full"]
+Effort = Literal["glance", "quick", "loose", "full"]
 
 
 BUDGETS: dict[str, Budget] = {
