@@ -251,3 +251,16 @@ def test_words_after_a_hypothesis_may_weaken_it(read, words, is_outright):
 def test_notation_that_the_text_changes_is_a_condition(read, text, condition):
     (claim,) = read(text)[0].claims.values()
     assert [condition in guess.text for guess in claim.link.guesses] == [True] * bool(condition)
+
+
+@pytest.mark.parametrize(
+    ("start", "is_offered"),
+    [
+        (r"\begin{lemma} Now \[ a < 7. \] \end{lemma} \begin{proof}", True),
+        (r"\begin{theorem} Again, \[ a b < 1 \] \end{theorem} \begin{proof}", False),
+        (r"\section{Proof of Theorem 1}", False),
+    ],
+)
+def test_a_proof_does_not_rest_on_another_copy_of_its_claim(read, start, is_offered):
+    text = r"\begin{theorem} Now \[ a b < 1. \] \end{theorem} \section{Later} " + start
+    assert ("a*b < 1" in offered(read(text + r" We have \[ a b < 2. \]")[-1])) == is_offered

@@ -92,7 +92,7 @@ class Displays:
             stated = [
                 (tokens, sort)
                 for home in homes
-                for maths, tokens, sort in self.reach.stated[home]
+                for maths, tokens, sort in self.reach.sayings.stated[home]
                 if maths in own
             ]
             formulas = [maths for maths in own if not maths.fault]

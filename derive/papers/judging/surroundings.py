@@ -74,7 +74,7 @@ def surroundings_of(
         mood=wording.moods[sentence.formulas.index(maths)],
         is_hedged=wording.is_hedged,
         may_be_false=wording.may_be_false,
-        is_plain=reach.is_plain(sentence),
+        is_plain=reach.sayings.is_plain(sentence),
         unclear_at=unclear.span if unclear else None,
         may_rest_on_a_chapter=is_a_chapter and not letters <= introduced,
         cited=tuple(cited),

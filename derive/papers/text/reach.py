@@ -1,47 +1,37 @@
-"""Collects the facts of each sentence, and says which of them reach a later place."""
+"""Says which facts of a document reach a later place."""
 
 from __future__ import annotations
 
 import re
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import islice
 
-from derive.language.latex.tokens import Token, Tokens
+from derive.language.latex.tokens import Tokens
 from derive.papers.tex.page import Maths
-from derive.papers.text.adjectives import descriptions_in
 from derive.papers.text.conventions import conventions_in
-from derive.papers.text.facts import Fact, FactKind
+from derive.papers.text.facts import Fact
 from derive.papers.text.particular import is_of_one_case, letters_described
-from derive.papers.text.qualifiers import is_taken_back, of_other_cases, proviso_of
-from derive.papers.text.reasons import reasons_in
+from derive.papers.text.qualifiers import of_other_cases
+from derive.papers.text.sayings import Sayings
 from derive.papers.text.structure import Region, Sentence, Structure
-from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
+from derive.papers.text.symbols import gives_a_value, letters_of, spelling
 from derive.papers.text.wording import (
     NEW_CASE,
-    SUPPOSING,
-    Wording,
-    is_stated_outright,
-    unread_words,
-    wording_of,
 )
 
 MAX_FACTS = 120  # looked at in each region, the latest first
 MAX_PAST = 40  # facts on one letter that are remembered beyond their reach
 MAX_DISTANCE = 15  # sentences, beyond which a supposition of the running text no longer holds
 
-# "For all $t > 0$" and "fix $\delta \in (0, 1)$" speak of a number that is not random.
-_NUMBER = re.compile(
-    r"(0 ?< ?)?\\?\w+ ?(, ?\\?\w+ ?)?([<>]|\\[gl]eq?|\\in) ?([\d(\[,\]) .]+|\\mathbb ?\{R\}[ .,]*)"
-)
-# "Let $x$ be a minimiser of $f$" does not introduce $f$ anew.
-_MENTIONING = re.compile(r"\b(of|on|over|in|at|to|from|under|be|as)( the \w+)? $")
 _IN_GENERAL = re.compile(
     r"^\W*(now,? |but )?(in (the )?general|more generally"
     r"|for (an? |the )?(arbitrary|general)\b(?! (function|vector)))"
     r"|\b(drop|remov|lift|relax)\w* (this|that|the) (assumption|restriction)|\b(is impossible|is absurd)",
     re.IGNORECASE,
+)
+_PROOF_OF = re.compile(
+    r"\W*proofs? of (the )?(main )?(theorem|lemma|proposition|corollary) \w", re.IGNORECASE
 )
 _LASTING = ("let", "define", "suppose")
 _RUNNING_TEXT = ("document", "section")
@@ -51,108 +41,16 @@ _CLOSED = ("statement", "proof", "example")  # nothing that is said in these bea
 class Reach:
     def __init__(self, structure: Structure) -> None:
         self.labels = structure.labels
-        self.wordings: dict[Sentence, Wording] = {}
-        self.stated: dict[Region, list[tuple[Maths, Tokens, str]]] = defaultdict(list)  # sorts given in words
-        self.own: dict[Sentence, list[Fact]] = {}
+        self.sayings = Sayings(structure)
+        self.wordings, self.own = self.sayings.wordings, self.sayings.own
         self.position = 0
         self._facts: dict[Region, list[Fact]] = defaultdict(list)
         self._displays: dict[Maths, Fact] = {}
-        self._unread: dict[Sentence, str] = {}  # its text, without the adjectives that were understood
         self._unclear: dict[Region | None, dict[str, Sentence]] = defaultdict(dict)  # by letter
         self._conventions: dict[Region | None, dict[str, str]] = defaultdict(dict)
         self._singled_out: dict[Region, dict[str, int | None]] = defaultdict(dict)  # by letter, since when
-        self._seen: dict[Region, set[str]] = defaultdict(set)  # letters
         self._past: dict[str, deque[Fact]] = defaultdict(lambda: deque(maxlen=MAX_PAST))  # by letter
         self._references: dict[Region, list[str]] = defaultdict(list)
-        for position, sentence in enumerate(structure.sentences):
-            self.wordings[sentence] = wording_of(sentence)
-            self.own[sentence] = list(self._facts_of(sentence, position))
-
-    def _facts_of(self, sentence: Sentence, position: int) -> Iterator[Fact]:
-        moods = dict(zip(sentence.formulas, self.wordings[sentence].moods, strict=True))
-        unread = sentence.text
-
-        def fact(maths: Maths, tokens: Tokens = ()) -> Fact:
-            mood = moods[maths]
-            kind: FactKind = (
-                "assertion" if mood == "since" else "definition" if mood == "define" else "hypothesis"
-            )
-            letters, subjects = letters_of(maths.tokens), subjects_of(maths.tokens)
-            before = sentence.around(maths)[0]
-            if _MENTIONING.search(before) and not states_a_relation(maths.tokens):
-                subjects = frozenset()
-            return Fact(
-                kind,
-                maths.span,
-                letters,
-                tokens,
-                sentence=sentence,
-                position=position,
-                mood=mood,
-                subjects=subjects,
-                proviso=proviso_of(
-                    sentence, maths, mood in ("let", "define", "each") or gives_a_value(maths.tokens)
-                ),
-                picked=letters if is_of_one_case(sentence, maths) else frozenset(),
-            )
-
-        is_asserted = is_plain = not self.wordings[sentence].is_hedged
-        home = sentence.region.home
-        seen = self._seen[home.statement or home]
-        for place, (maths, mood) in enumerate(moods.items()):
-            is_asserted &= not maths.is_display  # what follows a display may follow from it
-            tokens = maths.tokens if states_a_relation(maths.tokens) else ()
-            if maths.is_display or maths.fault or is_taken_back(sentence, maths):
-                pass
-            elif mood in (*SUPPOSING, "since"):
-                yield fact(maths, tokens)
-            elif mood == "claim" and tokens and is_asserted:
-                found = fact(maths, tokens)
-                # "Then $Z = X + Y$ is small" names what it speaks of.
-                is_new = len(tokens) > 3 and tokens[1].text == "=" and not letters_of(tokens[:1]) & seen
-                if is_new and found.subjects and home.kind == "statement" and not gives_a_value(tokens):
-                    yield replace(found, kind="definition", mood="let")
-                elif is_stated_outright(sentence, place):
-                    yield replace(found, kind="assertion")
-            if mood in ("each", "let") and _NUMBER.fullmatch(spelling(maths.tokens)):
-                self.stated[home] += [
-                    (maths, [token], "constant") for token in maths.tokens[:3] if _is_small(token)
-                ]
-            seen |= letters_of(maths.tokens)
-        for description in descriptions_in(sentence):
-            first = description.subjects[0]
-            self.stated[sentence.region.home] += [
-                (subject, subject.tokens, sort)
-                for subject in description.subjects
-                for sort in description.sorts
-            ]
-            is_claimed = moods[first] == "claim"
-            if moods[first] in ("open", "event") or (is_claimed and not (description.is_stated and is_plain)):
-                continue
-            for words in description.words:
-                unread = unread.replace(words, " ", 1)
-            for template, parameter in description.properties:
-                found = replace(fact(first), kind="assertion") if is_claimed else fact(first)
-                found.template, found.parameter = template, parameter
-                found.described = tuple(subject.tokens for subject in description.subjects)
-                found.letters = frozenset().union(*map(letters_of, found.described))
-                if description.only_on:
-                    found.proviso = f"what is said on `{description.only_on}` holds everywhere"
-                yield found
-        for template, subject, parameter, proviso in reasons_in(sentence):
-            yield Fact(
-                "assertion",
-                sentence.span,
-                letters_of(subject),
-                template=template,
-                described=(subject,),
-                parameter=parameter,
-                proviso=proviso,
-                sentence=sentence,
-                position=position,
-                mood="since",
-            )
-        self._unread[sentence] = unread
 
     # Going through the document
 
@@ -225,7 +123,7 @@ class Reach:
                 *_, document = region.around()
                 self._facts[document].append(fact)
         self._references[home] += sentence.references if home.kind == "statement" else []
-        if not is_understood or not self.is_plain(sentence):
+        if not is_understood or not self.sayings.is_plain(sentence):
             for maths in sentence.formulas:
                 self._unclear[_closed_around(region)] |= dict.fromkeys(letters_of(maths.tokens), sentence)
         self.position += 1
@@ -239,16 +137,6 @@ class Reach:
     def _has_a_case(self, sentence: Sentence) -> bool:
         supposes = "if" in self.wordings[sentence].moods or sentence.region.kind == "item"
         return supposes and bool(re.search(r"\b(if|when|whenever|case)\b", sentence.text, re.IGNORECASE))
-
-    def is_plain(self, sentence: Sentence) -> bool:
-        """Whether all its words and inline formulas are accounted for."""
-        moods = zip(sentence.formulas, self.wordings[sentence].moods, strict=True)
-        if any(
-            not maths.is_display and (maths.fault or mood not in (*SUPPOSING, "since"))
-            for maths, mood in moods
-        ):
-            return False
-        return not unread_words(self._unread[sentence])
 
     # What holds at a place
 
@@ -298,14 +186,14 @@ class Reach:
 
     def elsewhere(self, letters: frozenset[str], sentence: Sentence, facts: list[Fact]) -> list[Fact]:
         """What was said of these letters out of reach, the latest first: authors seldom repeat it."""
-        around, reaching = set(sentence.region.around()), set(facts)
+        reaching = set(facts)
         past = dict.fromkeys(fact for letter in sorted(letters) for fact in self._past[letter])
         return sorted(
             (
                 fact
                 for fact in past
                 if fact not in reaching and fact.sentence
-                if fact.kind != "display" or fact.sentence.region.home not in around
+                if fact.kind != "display" or not _may_be_at_stake(fact, sentence)
             ),
             key=lambda fact: -fact.position,
         )
@@ -330,6 +218,24 @@ class Reach:
                     yield fact
 
 
+def _may_be_at_stake(display: Fact, sentence: Sentence) -> bool:
+    """Whether it may be what the sentence helps to prove: a theorem is often stated twice."""
+    for region in sentence.region.around():
+        claims = (maths for each in region.sentences[:20] for maths in each.formulas if maths.is_display)
+        if region.kind == "statement" and _text_of(display.tokens) in (
+            _text_of(each.tokens) for each in claims
+        ):
+            return True
+        is_titled = bool(region.sentences) and bool(_PROOF_OF.match(region.sentences[0].text))
+        if (region.kind == "proof" or is_titled) and not region.statement:
+            return True  # it is not known what is being proved
+    return display.sentence is not None and display.sentence.region.home in sentence.region.around()
+
+
+def _text_of(tokens: Tokens) -> str:
+    return re.sub(r"\\(begin|end|label|tag)\{.*?\}|\\[][]|[\s.,&$]", "", spelling(tokens))
+
+
 def _closed_around(region: Region) -> Region | None:
     return next((outer for outer in region.around() if outer.kind in _CLOSED), None)
 
@@ -343,10 +249,6 @@ def _is_standing(fact: Fact, home: Region) -> bool:
     return home.kind in ("statement", "assumption") or (
         fact.mood in ("let", "define") and home.kind != "example"
     )
-
-
-def _is_small(token: Token) -> bool:
-    return any(letter.islower() for letter in letters_of([token]))
 
 
 def _first_letters(fact: Fact) -> frozenset[str]:
