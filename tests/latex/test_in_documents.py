@@ -56,3 +56,12 @@ def test_a_hypothesis_on_another_mean_is_not_taken_for_one_on_this():
     context = Context(passages)
     reading = context.reading(context.read(passages[0]), context.read(passages[1])[0])
     assert reading.general.claim not in reading.general.givens
+
+
+@pytest.mark.parametrize(
+    "latex", [r"(\int f(x) \, d\mu(x))^2 \le \int f(x)^2 \, d\mu(x)", r"\arg\min_x c f(x) = \arg\min_x f(x)"]
+)
+def test_a_reading_that_is_more_general_than_what_is_usually_meant_raises_no_alarm(latex):
+    tokens = tokenize(latex)
+    context = Context([tokens])
+    assert context.reading([], context.read(tokens)[0]).excuses

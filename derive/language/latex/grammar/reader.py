@@ -142,6 +142,9 @@ class Reader(ABC):
     def doubt(self, text: str) -> None:
         self.guesses.append(Guess("doubt", text))
 
+    def excuse(self, text: str) -> None:
+        self.guesses.append(Guess("excuse", text))
+
     def gap(self, text: str) -> None:
         self.guesses.append(Guess("gap", text))
 

@@ -72,6 +72,7 @@ def read_weighted_mean(reader: Reader, scripts: Tokens, term: Tokens, has_ends: 
         if scope.surveying:
             return call("alike", body, body)
         weight = part("weight", "number", Name(name))
+    reader.excuse("more may be known of the measure, such as its sign or its mass")
     body = Group(body) if isinstance(body, Binary) and body.operator in "+-" else body
     weighted = Binary("*", body, weight if is_signed else call("abs", weight), span=span)
     return Moment("E", weighted, (), (Clause(name, part("measure", "law"), drawn=True, span=span),))

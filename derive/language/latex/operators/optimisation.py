@@ -76,6 +76,7 @@ def read_same_optimisers(reader: Reader, left: Tokens, right: Tokens) -> Formula
     (own,), (other,) = first.clauses, second.clauses
     if own.domain != other.domain:
         raise InputError("these run over different sets", span_of(right))
+    reader.excuse("what was dropped may be meant to be positive, or not to vary")
     point = Name(names_of(reader, right).plain(Look("optimum")))
     same = Binary("iff", Binary("in", point, first), Binary("in", point, second), span=span_of(right))
     return replace(call("all", same, clauses=(Clause(point.name, own.domain),)), span=span_of(right))

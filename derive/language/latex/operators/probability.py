@@ -45,6 +45,7 @@ from derive.source import InputError
 BRACKETS = ("(", "[", r"\{")
 _OPERATORS = {"E": "E", "P": "P", "Pr": "P", "Prob": "P", "Var": "Var", "var": "Var", "V": "Var"}
 _OPERATORS |= {"Cov": "Cov", "cov": "Cov", "1": "indicator", "I": "indicator", "chi": "indicator"}
+_AVERAGED_LETTERS = frozenset({"x", "y", "z", "xi"})  # as a subscript of `E`, they are random
 _ON_EVENTS = frozenset({r"\cup", r"\cap", r"\bigcup", r"\bigcap", r"\exists", r"\forall"})
 _EVENT_LETTERS = frozenset("A B C D E F G H Omega".split())
 
@@ -150,6 +151,8 @@ def read_operator(reader: Reader, operator: str) -> Formula:
         return unknown(reader, reader.taken(mark))
     if below and above is None and operator in ("E", "Var") and subscripts.is_a_time(reader, below):
         return _read_given_history(reader, operator, below, mark)
+    if below and operator == "E" and scope.surveying and spelled(below) in _AVERAGED_LETTERS:
+        reader.evidence.append(call("distributed", reader.value(below)))
     clauses = (below and reader.attempt(partial(subscripts.draws, reader, below))) or ()
     own_law = bool(below and not clauses and scope.names and not subscripts.names_random(reader, below))
     if below and own_law and not scope.surveying:
