@@ -30,6 +30,7 @@ from derive.prover.engine.trace import Trace
 from derive.prover.finiteness import decided_by_hypotheses, finiteness, speaks_of_finiteness
 from derive.prover.methods.bounds import from_a_member
 from derive.prover.methods.citations import with_citations
+from derive.prover.methods.quantities import with_random_names
 from derive.prover.methods.reductions import without_common_terms
 from derive.prover.methods.shared_laws import knowing_laws
 from derive.prover.plans import CAREFUL_STEPS, QUICK_STEPS, ROUTINE_STEPS, plans
@@ -79,7 +80,8 @@ def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
 
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Searches for a proof of a total formula."""
-    return with_named_exponents(ctx, goal, _search) or without_common_terms(ctx, goal, _search)
+    named = with_named_exponents(ctx, goal, _search) or with_random_names(ctx, goal, _search)
+    return named or without_common_terms(ctx, goal, _search)
 
 
 def _search(ctx: Context, goal: Term) -> Theorem | None:

@@ -42,6 +42,7 @@ def is_proved(claim, declared, given):
             FAMILY,
             ["all(a[i] > 0 for i in 1..n)"],
         ),
+        ("E[norm(G + U, oo)] <= log(E[exp(r*norm(G + U, oo))])/r", GRADIENTS, ["r > 0"]),
         ("prod(q^a[i] for i in 1..n) = q^sum(a[i] for i in 1..n)", FAMILY, ["q > 0"]),
         ("E[norm(G + U)^2 | Y] = E[norm(G)^2 + 2*dot(G, U) + norm(U)^2 | Y]", GRADIENTS, []),
         (

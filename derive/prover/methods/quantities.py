@@ -6,24 +6,33 @@ Many lines only add up, rearrange or telescope such quantities. Written out, the
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
-from derive.prover.engine.context import Context
+from derive.prover.engine.context import Context, Tactic
 from derive.prover.engine.knowledge import Knowledge
 from derive.prover.engine.logic import detach
 from derive.prover.engine.marks import is_opaque
-from derive.prover.engine.search import Plan
-from derive.prover.engine.shapes import is_a_size, is_comparison, is_notion, margin, operators, symbols
+from derive.prover.engine.search import Plan, limited
+from derive.prover.engine.shapes import (
+    BINDERS,
+    is_a_size,
+    is_comparison,
+    is_notion,
+    margin,
+    operators,
+    symbols,
+)
 from derive.terms.build import ZERO, add, bind, conj, everything, le, spine, sub, unbind
 from derive.terms.sorts import REAL
-from derive.terms.statement import DIMENSION
+from derive.terms.statement import DIMENSION, OUTCOME
 from derive.terms.term import Term, apply, lam, op, rebuild, subterms, var
 
 _STEPS = 200
+_OPEN = ("all", "ae", "integrable")
 _INSIDE = frozenset({"E", "cond", "integrable", "ae", "bounded_above"})
 
 
@@ -66,18 +75,18 @@ def _as_member(quantity: Term, bound: frozenset[Term]) -> tuple[Term, list[Term]
 
 
 class _Names:
-    def __init__(self, ctx: Context, goal: Term) -> None:
-        self.ctx, self.goal = ctx, goal
+    def __init__(self, ctx: Context, goal: Term, is_wanted: Callable[[Term], bool]) -> None:
+        self.ctx, self.goal, self.is_wanted = ctx, goal, is_wanted
         self.of: dict[Term, Term] = {}  # the name of each family
         self.uses: Counter[Term] = Counter()
 
     def put_in(self, term: Term, bound: frozenset[Term] = frozenset()) -> Term:
-        if not symbols(term) or not term.args or (is_opaque(term) and term.op != "all"):
+        if not symbols(term) or not term.args or (is_opaque(term) and term.op not in _OPEN):
             return term
         if term.op == "lam":
             index, body = unbind(term, self.goal, *bound, *self.ctx.knowledge.variables)
             return lam(index, self.put_in(normalize(body), bound | {index}))
-        if not _is_quantity(term):
+        if not self.is_wanted(term):
             return rebuild(term, tuple(self.put_in(arg, bound) for arg in term.args))
         family, indices = _as_member(term, bound)
         if family not in self.of:
@@ -105,32 +114,57 @@ def with_names(ctx: Context, goal: Term, cost: float) -> Iterator[Plan]:
     normal = normalize(goal)
     if not is_comparison(normal) or "integral" in operators(normal):
         return
-    names = _Names(ctx, normal)
+    names = _Names(ctx, normal, _is_quantity)
     named = op(normal.op, ZERO, names.put_in(margin(normal)))
     own = list(names.of)
-    facts = {names.put_in(formula): fact for formula, fact in ctx.knowledge.facts.items()} if own else {}
+    facts = [names.put_in(formula) for formula in ctx.knowledge.facts if own and formula.op not in _INSIDE]
     signs = {family: sign for family, name in names.of.items() if (sign := _sign(family, name))}
     alone = [family for family in own if names.uses[family] == 1]
     if own and len(alone) <= (normal.op != "eq") and all(family in signs for family in alone):
-        facts = {formula: fact for formula, fact in facts.items() if _is_on_numbers(formula)}
-        run = partial(_by_names, ctx, goal, named, names, facts, list(signs.values()))
+        known = [*filter(_is_on_numbers, facts), *signs.values()]
+        run = partial(_by_names, ctx, goal, named, names, known, _routinely)
         yield Plan("with names for quantities", cost, _STEPS, run)
 
 
-def _by_names(
-    ctx: Context, goal: Term, named: Term, names: _Names, facts: dict[Term, Theorem], signs: list[Term]
-) -> Theorem | None:
-    session, known = ctx.session, [*facts, *signs]
-    taken = ctx.knowledge.variables.union(goal.free, names.of.values())
-    inner = Context(session, Knowledge(variables=taken, fixed=ctx.knowledge.fixed)).assume(conj(*known))
-    examples, session.examples = session.examples, None  # they have no values for the names
+def _routinely(ctx: Context, goal: Term) -> Theorem | None:
+    examples, ctx.session.examples = ctx.session.examples, None  # they have no values for the names
     try:
-        theorem = inner.prove(named)
+        return ctx.prove(goal)
     finally:
-        session.examples = examples
-    if theorem is None:
+        ctx.session.examples = examples
+
+
+def _is_random_quantity(term: Term) -> bool:
+    """A supremum, a norm or the size of a sum, at an outcome."""
+    is_random = any(name.sort is OUTCOME for name in term.free)
+    is_large = term.op in ("sup", "sqrt", "abs") and not BINDERS.isdisjoint(operators(term))
+    return is_random and term.sort is REAL and (is_large or is_notion(term))
+
+
+def with_random_names(ctx: Context, goal: Term, search: Tactic) -> Theorem | None:
+    """Such a term is one random variable where it stands whole under each mean."""
+    if ctx.citations or ctx.focus or not is_comparison(goal) or "E" not in operators(goal):
+        return None
+    normal = normalize(goal)
+    names = _Names(ctx, normal, _is_random_quantity)
+    named = names.put_in(normal)
+    is_whole = all(uses > 1 for uses in names.uses.values()) and symbols(named) <= set(names.of.values())
+    if not names.of or not is_whole:
+        return None
+    facts = (names.put_in(formula) for formula in ctx.knowledge.facts)
+    known = [fact for fact in facts if symbols(fact) <= symbols(named)]
+    signs = filter(None, (_sign(family, name) for family, name in names.of.items()))
+    return _by_names(ctx, goal, named, names, [*known, *signs], search)
+
+
+def _by_names(
+    ctx: Context, goal: Term, named: Term, names: _Names, known: list[Term], prove: Tactic
+) -> Theorem | None:
+    taken = ctx.knowledge.variables.union(goal.free, names.of.values())
+    inner = Context(ctx.session, Knowledge(variables=taken, fixed=ctx.knowledge.fixed)).assume(conj(*known))
+    if (theorem := prove(inner, named)) is None:
         return None
     general = kernel.discharge(conj(*sorted(theorem.hypotheses, key=lambda each: each.key)), theorem)
     instance = kernel.instantiate(general, {}, {name: family for family, name in names.of.items()})
-    result = detach(instance, ctx.routine)
-    return result and ctx.know(result).quick(goal)
+    result = limited(ctx, _STEPS, partial(detach, instance, ctx.routine))
+    return result and limited(ctx, _STEPS, lambda: ctx.know(result).quick(goal))
