@@ -94,3 +94,8 @@ def test_a_strangers_text_stays_text_in_every_report(write, command):
     findings = json.loads(Path("found.sarif").read_text())["runs"][0]["results"]
     messages = " ".join(found["message"]["text"] for found in findings)
     assert r"\[see\]" in messages and "[see](" not in messages
+
+
+def test_a_definition_inside_a_hypothesis_is_printed(write, command):
+    run = command("check", write("paper.tex", r"Suppose \[ a > 1 \implies c := d \]"), "-v")
+    assert "c := d" in run.output and run.code == 0

@@ -159,7 +159,7 @@ class Printer:
     def comparison(self, comparison: tree.Comparison) -> Piece:
         items = [self.box(comparison.operands[0], Level.SUM)]
         for symbol, operand in zip(comparison.relations, comparison.operands[1:], strict=True):
-            items += [relation(RELATIONS[symbol]), self.box(operand, Level.SUM)]
+            items += [relation(RELATIONS.get(symbol, symbol)), self.box(operand, Level.SUM)]
         return Piece(row(*items), Level.RELATION)
 
     def range(self, span: tree.Range) -> Piece:

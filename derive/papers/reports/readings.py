@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import replace
 
 from markupsafe import Markup
@@ -14,7 +15,6 @@ from derive.language.printing import mathml
 from derive.language.printing.boxes import Accent, Box, Digits, Glyph, Letter, attach, row
 from derive.language.printing.names import LETTERS, PRIME, STAR, Scope, spelled
 from derive.language.walk import descendants, rewritten
-from derive.source import InputError
 
 _FONTS = "cal|bold|blackboard"
 _MARKS = "hat|bar|tilde|star|prime"
@@ -25,13 +25,12 @@ _NAME = re.compile(
 
 def formula_markup(text: str) -> Markup:
     """As code, if it is no formula."""
-    try:
+    with suppress(Exception):  # the text may parse, and still be nothing that has a look
         formula: Formula = rewritten(parse_formula(text), _with_a_nabla)
-    except InputError:
-        return Markup("<code>{}</code>").format(text)
-    looks = _looks(formula)
-    # Any letter may be a function, so a product with a bracket keeps its sign.
-    return Markup(mathml(formula, Scope(looks, functions=frozenset(looks))))
+        looks = _looks(formula)
+        # Any letter may be a function, so a product with a bracket keeps its sign.
+        return Markup(mathml(formula, Scope(looks, functions=frozenset(looks))))
+    return Markup("<code>{}</code>").format(text)
 
 
 def _with_a_nabla(node: Node) -> Node:
