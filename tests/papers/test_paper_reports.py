@@ -99,3 +99,7 @@ def test_a_strangers_text_stays_text_in_every_report(write, command):
 def test_a_definition_inside_a_hypothesis_is_printed(write, command):
     run = command("check", write("paper.tex", r"Suppose \[ a > 1 \implies c := d \]"), "-v")
     assert "c := d" in run.output and run.code == 0
+
+
+def test_a_definition_inside_a_claim_is_an_equation(write, command):
+    assert command("check", write("paper.tex", r"\[ x := 3 \implies x \ge 3 \]"), "--jobs", 1).code == 0

@@ -190,9 +190,9 @@ def _zero_like(meaning: Meaning, other: Meaning) -> Meaning:
 
 
 def relate(left: Meaning, relation: str, right: Meaning, spans: tuple[Span, Span]) -> Term:
-    if relation in ("=", "!="):
+    if relation in ("=", ":=", "=:", "!="):  # LaTeX may define a symbol inside a larger formula
         same = equal(_zero_like(left, right), _zero_like(right, left), spans[1])
-        return same if relation == "=" else negate(same)
+        return negate(same) if relation == "!=" else same
     one, other = fit(left, NUMBER, spans[0]), fit(right, NUMBER, spans[1])
     if relation.startswith(">"):
         one, other = other, one
