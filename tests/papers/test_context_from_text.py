@@ -109,6 +109,7 @@ def test_an_earlier_display_keeps_the_hypothesis_of_its_sentence(read):
 @pytest.mark.parametrize(
     ("text", "roles"),
     [
+        (r"We bound the probability of the event $A$, \[ \Pr(A) \le a \le b \]", ["claim", "claim"]),
         (r"Define \[ m = a + b \le 2c. \]", ["definition", "claim"]),
         (r"The mean is defined as \[ m = a + b. \]", ["definition"]),
         (r"Suppose that \[ a < b < c. \]", ["hypothesis", "hypothesis"]),

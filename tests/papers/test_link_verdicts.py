@@ -166,3 +166,10 @@ def test_a_slip_is_found_under_the_premise_that_the_link_needs(links):
 def test_a_step_that_may_hold_in_distribution_raises_no_alarm(links):
     mean = r"\mathbb{E}[\max(%s S, Y)]"
     assert verdicts(links(rf"By symmetry, \[ {mean % '-'} + {mean % ''} = 2 {mean % ''}. \]")) == ["unknown"]
+
+
+def test_a_slip_is_found_among_premises_that_are_hard_to_meet(links):
+    text = r"Let $y_{s+1} = x_s - g(x_s)$ and $x_{s+1} = \Pi(y_{s+1})$. Summing the gaps, "
+    gap = r"\|x_{%s} - z\|^2"
+    sums = rf"\[ \sum_{{s=1}}^t ({gap % 's'} - {gap % 's+1'}) = {gap % '1'} - {gap % 't'}. \]"
+    assert "`t + 1` in place of `t`" in links(text + sums)[0].edit.change

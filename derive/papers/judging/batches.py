@@ -96,7 +96,7 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
                 0, Premise(Fact("assertion", part.span, frozenset()), (), part, part.formula)
             )
     is_in_a_chain = sum(other.chain == link.chain for other in display.links) > 1
-    is_hedged = mood == "open" or around.is_hedged
+    is_hedged = mood in ("open", "event") or around.is_hedged
     unclear = _unclear(display, formula, letters, around)
     if comments.declared and names_of(formula) <= set(comments.declared):
         is_hedged, unclear = False, ""
@@ -109,7 +109,8 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         own,
         selection,
         tuple(comments.declared),
-        may_alarm=not is_hedged or (mood != "open" and (is_in_a_chain or not around.may_be_false)),
+        may_alarm=not is_hedged
+        or (mood not in ("open", "event") and (is_in_a_chain or not around.may_be_false)),
         unclear="its sentence may not claim it outright" if is_hedged else unclear,
     )
 

@@ -118,8 +118,6 @@ class _Decision:
         change = None
         if self.question.may_alarm and is_meant and not reading.excuses:
             change = Mending(self.sieve, self.notions, self.is_clear).of(case)
-        if change and change.is_of_a_bound and change.kind == "an index" and not is_all and not case.level:
-            change = None  # the hypotheses may well compare neighbouring terms
         if is_refuted or change:
             for effort in _EFFORTS:
                 search = partial(find_counterexample, case.statement, None, effort)

@@ -8,10 +8,10 @@ from functools import partial
 from itertools import groupby
 
 from derive.checking.project.checker import Progress
+from derive.language.binding import free_names
 from derive.language.latex.context import Link
 from derive.language.looks import Spelling
 from derive.papers.judging.batches import Batch, Display
-from derive.papers.judging.premises import names_of
 from derive.papers.judging.roles import GRANTING, roles_of
 from derive.papers.judging.stretches import Document, Stretch, sharing_sorts
 from derive.papers.judging.surroundings import Surroundings, surroundings_of
@@ -125,7 +125,9 @@ class Displays:
         mood = self.reach.wordings[sentence].moods[sentence.formulas.index(maths)]
         display.links = self._stretch_of(sentence).links[maths]
         display.roles = roles_of(display.links, mood, sentence.region, partial(self._is_new, maths))
-        self._named |= {name for link in display.links if link.formula for name in names_of(link.formula)}
+        self._named |= {
+            name.rstrip("_") for link in display.links if link.formula for name in free_names([link.formula])
+        }
         granted = self._fact(
             display, mood, GRANTING, "definition" if "definition" in display.roles else "hypothesis"
         )
@@ -139,13 +141,15 @@ class Displays:
                         maths, link.cites, sentence, self.reach, self.comments, self.is_a_chapter
                     )
                 display.around[place] = by_labels[link.cites]
-        if mood != "open" and (claimed := self._fact(display, mood, ("claim",), "display")):
+        if mood not in ("open", "event") and (claimed := self._fact(display, mood, ("claim",), "display")):
             self.reach.add_display(maths, claimed, sentence)
 
     def _is_new(self, maths: Maths, name: str) -> bool:
         """Whether the document has not written this symbol before, so that an equation can only name it."""
         letter = letters_of(maths.tokens) & {name[0], name.rstrip("_")}  # none, if it is set as a word
-        is_known = name in self._named or name in self.comments.declared or bool(letter & self._letters)
+        is_known = (
+            name.rstrip("_") in self._named or name in self.comments.declared or bool(letter & self._letters)
+        )
         return bool(self._letters) and not is_known
 
     def _fact(self, display: Display, mood: Mood, roles: Sequence[str], kind: FactKind) -> Fact | None:

@@ -56,6 +56,15 @@ class Change(NamedTuple):
             return False
         return any(old != new for old, new in zip(_means(self.link), _means(self.formula), strict=False))
 
+    @property
+    def may_compare_neighbours(self) -> bool:
+        """As `f(x[t + 1]) <= f(x[t])` does. A slip leaves a lone member, on the side where a step is made."""
+        if not self.is_of_a_bound or self.kind != "an index":
+            return False
+        is_on_the_left = _comparison(self.link).operands[0] != _comparison(self.formula).operands[0]
+        gone = set(descendants(self.link)) - set(descendants(self.formula))
+        return is_on_the_left or not any(isinstance(node, Index | Range) for node in gone)
+
     def stronger(self) -> list[Formula]:
         """The changed inequality with room to spare, and with only most of the change."""
         old, new = _comparison(self.link), _comparison(self.formula)
@@ -108,7 +117,7 @@ class _Stock(NamedTuple):
         indices: dict[Formula, list[Formula]] = defaultdict(list)
         for node in nodes:
             if isinstance(node, Index):
-                indices[node.base] += node.indices
+                indices[node.base] += [index for index in node.indices if isinstance(index, Name)]
         return cls(
             frozenset(filter(None, map(_value, nodes))), indices, _comparison(formulas[0]).relations == ("=",)
         )
@@ -185,7 +194,11 @@ def _with_part(node: Node, name: str, place: int, inner: Rebuild, new: Node) -> 
 def _at(node: Formula, parent: Node | None, stock: _Stock) -> Iterator[tuple[str, Formula]]:
     if isinstance(parent, Index | Range):
         if node != Name("oo") and not isinstance(node, Range):
-            others = stock.indices.get(parent.base, ()) if isinstance(parent, Index) else ()
+            others = (
+                stock.indices.get(parent.base, ())
+                if isinstance(parent, Index) and isinstance(node, Name)
+                else ()
+            )
             yield from (("an index", new) for new in (_shifted(node, 1), _shifted(node, -1), *others))
         return
     is_an_exponent = isinstance(parent, Binary) and parent.operator == "^" and parent.right is node

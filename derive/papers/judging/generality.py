@@ -38,10 +38,12 @@ def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]
     indices = (_free_indices(premise) | (bound & premise.names if premise.is_claimed else set())) - horizons
     indices -= variables
     # A line holds at another index only if what was supposed of its own index does.
+    is_near = not premise.fact.supposing  # its sentence has not ended, so all that is granted bears on it
     supposed = [
         other
         for other in granted
         if other.fact is not premise.fact and (other.names & indices) - _free_indices(other)
+        if not premise.is_claimed or other.fact in (*premise.fact.supposing, *premise.fact.guards) or is_near
         if other.defined is None or defined_symbol(other.said) in premise.names
         if not _parameters(other, granted) & indices
         and (premise.is_claimed or other.defined in [Name(index) for index in indices])

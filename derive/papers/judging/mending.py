@@ -30,29 +30,39 @@ from derive.source import InputError
 from derive.terms.build import ONE
 from derive.terms.term import Term, subterms
 
-_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 70, 10, 3
+_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 60, 7, 3
 
 
 class Mending:
     def __init__(self, sieve: Sieve, notions: Mapping[str, Any], is_clear: bool) -> None:
         self.sieve, self.attempts, self.notions, self.is_clear = sieve, sieve.attempts, notions, is_clear
         self._looks = 0
+        self._claims: dict[Formula, Term] = {}
 
     def of(self, case: Case) -> Change | None:
         givens = [given for given in case.version.givens if place_in(given.span) in case.places]
         if _has_a_stranger(case.version.claim, givens):
             return None
-        clock = self.attempts.clock
+        earlier = [given for given in givens if place_in(given.span) in self.sieve.question.claimed]
+        # An edit that only brings back an earlier line undoes the step that the author made.
+        changes = [
+            change
+            for change in changes_of(case.version.claim, givens)
+            if not any(restates(line, change.formula) for line in earlier)
+        ]
+        # Models of the premises are few and special, so they let many edits pass.
+        alone = case.keeping(range(self.sieve.question.sizes[0]))
+        return next(filter(None, (self._among(changes, each) for each in dict.fromkeys([alone, case]))), None)
+
+    def _among(self, changes: Sequence[Change], case: Case) -> Change | None:
+        clock, self._looks = self.attempts.clock, 0
         known = clock.glance(partial(KnownModels, case.statement, 4 * LOOK_STEPS, 30), clock.left / 4)
         if known is None:
             return None
-        earlier = [given for given in givens if place_in(given.span) in self.sieve.question.claimed]
+        # Without premises, models rule an edit out at once.
+        most = _MOST_EDITS * (3 if len(case.places) <= self.sieve.question.sizes[0] else 1)
         likely = (
-            (change, edited)
-            for change in changes_of(case.version.claim, givens)[:_MOST_EDITS]
-            # An edit that only brings back an earlier line undoes the step that the author made.
-            if not any(restates(line, change.formula) for line in earlier)
-            if (edited := self._if_likely(case, change, known))
+            (change, edited) for change in changes[:most] if (edited := self._if_likely(case, change, known))
         )
         return next((pair[0] for pair in islice(likely, _MOST_EDITS_PROVED) if self._is_proved(*pair)), None)
 
@@ -71,8 +81,9 @@ class Mending:
         )
 
     def _if_likely(self, case: Case, change: Change, known: KnownModels) -> Case | None:
-        if not self.is_clear and (change.kind == "the direction" or change.may_keep_a_law):
-            return None  # a symbol that is misread, or a law that is unread, explains these too easily
+        is_weak = change.kind == "the direction" or change.may_keep_a_law or change.may_compare_neighbours
+        if is_weak and not self.is_clear:
+            return None  # what is misread or unread explains these too easily
         edited = self._edited(case, change) if self._may_go_on() else None
         if not edited or known.fails(edited.bare.claim):
             return None
@@ -96,9 +107,12 @@ class Mending:
 
     def _edited(self, case: Case, change: Change) -> Case | None:
         try:
-            claim = step_statement(case.version.declarations, (), change.formula, self.notions).claim
+            if change.formula not in self._claims:
+                edited = step_statement(case.version.declarations, (), change.formula, self.notions)
+                self._claims[change.formula] = edited.claim
         except InputError:
             return None
+        claim = self._claims[change.formula]
         bare = replace(case.bare, claim=claim)
         if not claim.free <= {variable.term for variable in bare.variables}:
             return None

@@ -24,6 +24,10 @@ def roles_of(links: Sequence[Link], mood: Mood, region: Region, is_new: Callable
     """`claim`, `unread`, or the role of a link that is skipped."""
     kind = region.home.kind
     roles = []
+    # The display after "the probability of the event A" may well be a bound on that probability.
+    is_an_event = sum(link.role in ("claim", "unread") for link in links) <= 2 and not any(
+        link.formula and "P" in free_names([link.formula]) for link in links
+    )
     for place, link in enumerate(links):
         opens_chain = not place or links[place - 1].chain != link.chain
         is_an_equation = link.relation == "=" or link.role == "definition"
@@ -31,7 +35,7 @@ def roles_of(links: Sequence[Link], mood: Mood, region: Region, is_new: Callable
         if link.role not in ("claim", "unread"):
             role: str = "hypothesis" if link.role == "condition" else link.role
             role = "reason" if link.relation == "since" else role
-        elif mood == "event":
+        elif mood == "event" and is_an_event:
             role = "event"
         elif mood in ("suppose", "if") or kind == "assumption":
             role = "definition" if kind == "definition" else "hypothesis"
