@@ -91,12 +91,19 @@ def _plain_spelling(random: Random) -> str:
     )
 
 
+def _worked_out(expression: Any, point: dict[Any, Any]) -> Any:
+    """From the inside, since `Min` compares sums by estimates that can be far off."""
+    if isinstance(expression, sympy.Min | sympy.Max | sympy.Add | sympy.Mul):
+        return expression.func(*(_worked_out(part, point) for part in expression.args))
+    return expression.subs(point).doit()
+
+
 def _value(expression: Any, point: dict[Any, Any]) -> Fraction | None:
     """By SymPy: derivatives before the values are put in, and sums term by term after."""
     varied = expression.replace(
         lambda node: isinstance(node, sympy.Derivative | sympy.Subs), lambda node: node.doit()
     )
-    found = varied.subs(point).doit().evalf(30)
+    found = _worked_out(varied, point).evalf(30)
     if not found.is_number or not found.is_real or abs(found) > 10**12:
         return None
     return Fraction(*sympy.Rational(found).as_numer_denom()).limit_denominator(10**12)
