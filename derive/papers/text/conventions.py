@@ -51,7 +51,8 @@ def conventions_in(sentence: Sentence) -> Iterator[Convention]:
             yield Convention(_PLAIN_NORM, "the norm is the Euclidean one")
     for found in _RELATIVE.finditer(text):
         if not re.search(r"2|^(\\[a-zA-Z]+|\w)$", shown(found["norm"])) and "Euclid" not in text:
-            yield Convention(_PLAIN_NORM, "the norm is the Euclidean one")
+            is_named = re.search(r"1|infty", shown(found["norm"]))  # then `\|x\|_2` is not the one meant
+            yield Convention(_NORM if is_named else _PLAIN_NORM, "the norm is the Euclidean one")
     if "logarithm" in text.lower() or r"\log" in written:
         if "natural" in text.lower():
             yield Convention(_LOG, "")

@@ -130,6 +130,8 @@ def is_a_condition(text: str) -> bool:
 def read_note(text: str, span: Span, place: str = "") -> Note:
     """`place` is the command that holds the words, or the relation that they stand on."""
     cites = tuple(label.strip() for found in _REFERENCE.findall(text) for label in found.split(","))
+    if place == "struck":
+        return Note(span, guess=Guess("excuse", "what is struck out may be known to vanish"), covers_all=True)
     shown, words = _shown(text), " ".join(plain_words(text))
     refusal = InputError(
         f"cannot read `{shown}`, which may change what is claimed",

@@ -228,7 +228,7 @@ def _read(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
 
 
 _WITH_ARGUMENT = words.TRANSPARENT | words.ANNOTATIONS | words.REFERENCES | words.REMARKS | words.TEXT
-_WITH_ARGUMENT |= {*words.FONTS, r"\hspace", r"\mspace", r"\xrightarrow"}
+_WITH_ARGUMENT |= {*words.FONTS, *words.STRIKING, r"\hspace", r"\mspace", r"\xrightarrow"}
 
 
 def _argument(tokens: Tokens, start: int) -> tuple[Tokens, int]:
@@ -242,6 +242,9 @@ def _argument(tokens: Tokens, start: int) -> tuple[Tokens, int]:
 
 def _applied(command: Token, body: Tokens, depth: int) -> Tokens:
     symbol = command.symbol
+    if symbol in words.STRIKING:
+        struck = [] if symbol == r"\cancelto" else _applied(replace(command, text=r"\boxed"), body, depth)
+        return [replace(command, text="", kind="note", font="struck"), *struck]
     if symbol in words.ANNOTATIONS:
         return []
     if symbol == r"\mspace":

@@ -132,12 +132,11 @@ INVISIBLE = _commands(
 # These print their argument as it is.
 TRANSPARENT = _commands(
     """mathop mathrel mathbin mathord mathopen mathclose mathinner mathpunct ensuremath boxed smash mathclap
-    mathllap mathrlap lefteqn shoveleft shoveright cancel bcancel xcancel"""
+    mathllap mathrlap lefteqn shoveleft shoveright"""
 )
 # These vanish with their first argument, which is a label, a colour or a size.
-ANNOTATIONS = _commands(
-    "label phantom hphantom vphantom vspace color textcolor index raisebox scalebox cancelto"
-)
+ANNOTATIONS = _commands("label phantom hphantom vphantom vspace color textcolor index raisebox scalebox")
+STRIKING = _commands("cancel bcancel xcancel cancelto")  # what they strike out is read as if it stood
 KERNS = _commands("kern mkern mskip hskip")
 REFERENCES = _commands("eqref ref cref Cref autoref cite citep citet")
 REMARKS = _commands("tag footnote intertext shortintertext")
