@@ -22,13 +22,14 @@ class _Remembering:
     _hash: int
 
     def __init_subclass__(cls) -> None:
-        cls.__hash__ = _Remembering._kept_hash  # type: ignore[method-assign]
+        cls.__hash__ = _Remembering._kept_hash  # type: ignore[assignment, method-assign]
 
     def _kept_hash(self) -> int:
         try:
             return self._hash
         except AttributeError:
-            object.__setattr__(self, "_hash", hash(tuple([getattr(self, n) for n in _compared(type(self))])))
+            kind: Any = type(self)
+            object.__setattr__(self, "_hash", hash(tuple([getattr(self, name) for name in _compared(kind)])))
             return self._hash
 
     def __getstate__(self) -> dict[str, object]:
