@@ -49,10 +49,14 @@ class Change(NamedTuple):
         return self.kind != "the direction" and len(relations) == 1 and relations[0] in _OPPOSITE
 
     @property
+    def is_on_the_left(self) -> bool:
+        return _comparison(self.link).operands[:1] != _comparison(self.formula).operands[:1]
+
+    @property
     def may_keep_a_law(self) -> bool:
         """Under a mean, a symmetric variable may be negated, and one draw may stand for another."""
         is_negated = isinstance(self.old, Unary) or isinstance(self.new, Unary)
-        if not (is_negated or self.kind == "an index"):
+        if not (is_negated or (isinstance(self.old, Name) and isinstance(self.new, Name))):
             return False
         return any(old != new for old, new in zip(_means(self.link), _means(self.formula), strict=False))
 
@@ -61,9 +65,8 @@ class Change(NamedTuple):
         """As `f(x[t + 1]) <= f(x[t])` does. A slip leaves a lone member, on the side where a step is made."""
         if not self.is_of_a_bound or self.kind != "an index":
             return False
-        is_on_the_left = _comparison(self.link).operands[0] != _comparison(self.formula).operands[0]
         gone = set(descendants(self.link)) - set(descendants(self.formula))
-        return is_on_the_left or not any(isinstance(node, Index | Range) for node in gone)
+        return self.is_on_the_left or not any(isinstance(node, Index | Range) for node in gone)
 
     def stronger(self) -> list[Formula]:
         """The changed inequality with room to spare, and with only most of the change."""
@@ -78,10 +81,7 @@ class Change(NamedTuple):
 
 
 def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
-    """A slip makes a term that stands nowhere else, so those come first that leave the fewest new terms.
-
-    Among them come those on the right, where a step is made.
-    """
+    """The likeliest first: a step is made on the right, and a slip makes a term that stands nowhere else."""
     found: dict[Formula, Change] = {}
     known = {node for given in givens for node in descendants(given)}
     stock, written = _Stock.of([link, *givens[:4]]), Counter(descendants(link))
@@ -95,11 +95,12 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
                 restores = any(len([*descendants(node)]) > 2 for node in made)
                 # Some number or other makes nearly any inequality true.
                 if restores or source is not stock or stock.is_an_equation:
-                    is_mixed = (kind == "a sign" and old in inner) or (kind == "an exponent" and _value(new))
+                    is_mixed = (kind == "a sign" and old in inner) or kind == "an exponent"
                     found[whole] = Change(kind, old, new, whole, link, restores, not is_mixed)
 
-    def rank(change: Change) -> tuple[bool, bool, int]:
-        return not change.restores, change.may_add_slack, len(set(descendants(change.formula)) - known)
+    def rank(change: Change) -> tuple[bool, bool, bool, int]:
+        new_terms = len(set(descendants(change.formula)) - known)
+        return change.is_on_the_left, not change.restores, change.may_add_slack, new_terms
 
     return sorted(reversed(found.values()), key=rank)
 
