@@ -20,6 +20,7 @@ from derive.prover.engine.shapes import monomials, operators, separate, symbols
 from derive.prover.methods.backward import backward
 from derive.prover.rewriting.simplify import under_binder
 from derive.terms.build import ONE, ZERO, add, le, mul, ne, neg, power
+from derive.terms.sorts import REAL
 from derive.terms.term import Term, apply, lam, num, op
 
 _MAX_KNOWN = 6
@@ -142,7 +143,7 @@ class _Problem:
             coefficients = [
                 c for body in known[:count] for c, _ in separate(body, self.outcome) if c.op != "num"
             ]
-            still = [atom for atom in targets_of(*coefficients) if atom.op != "inv"][:3]
+            still = [atom for atom in targets_of(*coefficients) if atom.op != "inv" and atom.sort == REAL][:3]
             for scale in dict.fromkeys((num(4), mul(num(4), add(ONE, *(power(c, 2) for c in still))))):
                 majorant = mul(scale, add(ONE, *sizes))
                 pointwise = self.inner.quick(le(op("abs", self.body), majorant))
