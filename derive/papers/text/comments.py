@@ -8,7 +8,7 @@ from difflib import get_close_matches
 from functools import cached_property, reduce
 
 from derive.language.binding import free_names
-from derive.language.formulas import Call, Formula, Index, Name, Node
+from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Name, Node
 from derive.language.latex.context import Context
 from derive.language.plain.formula_parser import FormulaParser
 from derive.language.plain.tokens import tokenize_line
@@ -34,11 +34,13 @@ class Comments:
 
     @cached_property
     def declared(self) -> dict[str, Declaration]:
-        """A number `lambda` may stand beside a family `lambda`, which is then called `lambda_`."""
-        return {
-            (name := d.name + "_" * (d.name in self._shared and bool(d.ranges))): replace(d, name=name)
-            for d in self.declarations
-        }
+        return {(name := self._name_for(d)): replace(d, name=name) for d in self.declarations}
+
+    def _name_for(self, declaration: Declaration) -> str:
+        """A family `lambda` beside a number `lambda` is called `lambda_`, and a function `P` is `P_`."""
+        is_shared = declaration.name in self._shared and bool(declaration.ranges)
+        hides_probability = declaration.name == "P" and bool(declaration.kind.arguments)
+        return declaration.name + "_" * (is_shared or hides_probability)
 
     @cached_property
     def _shared(self) -> set[str]:
@@ -68,6 +70,8 @@ class Comments:
                     return replace(node, arguments=(family(only),))
             return node
 
+        if "P_" in self.declared and "P" not in self.declared and "P" in free_names([formula]):
+            formula = rewritten(formula, _with_own_p)
         return rewritten(formula, visit) if self._shared else formula
 
     def after(self, directive: Directive) -> Comments:
@@ -117,10 +121,20 @@ class Comments:
         kept = tuple(d for d in self.declarations if (d.name, bool(d.ranges)) != (new.name, bool(new.ranges)))
         if len(kept) == len(self.declarations):
             return replace(self, declarations=(*kept, new))
-        name = new.name + "_" * (new.name in self._shared and bool(new.ranges))
+        name = self._name_for(next(d for d in self.declarations if d not in kept))
         givens = tuple(given for given in self.givens if name not in self._names_in(given))
         return replace(self, declarations=(*kept, new), givens=givens)
 
     def _names_in(self, given: Fact) -> list[str]:
         links = given.links(Context([given.tokens], self.declared))
         return free_names(self.named_apart(link.formula) for link in links if link.formula)
+
+
+def _with_own_p(node: Node) -> Node:
+    """`P` is the declared function, except in `P(X > t)`."""
+    match node:
+        case Name("P"):
+            return replace(node, name="P_")
+        case Call(Name("P_") as head, (Comparison() | Binary("and" | "or" | "in"),)):
+            return replace(node, function=replace(head, name="P"))
+    return node

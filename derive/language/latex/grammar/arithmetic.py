@@ -9,6 +9,7 @@ from functools import partial
 from derive.language.binding import binds
 from derive.language.formulas import Call, Formula, Name, Number, Unary
 from derive.language.latex.grammar.factors import at_factor, read_factor
+from derive.language.latex.grammar.full_stops import at_a_multiplying_stop, note_the_stop
 from derive.language.latex.grammar.products import multiplied
 from derive.language.latex.grammar.reader import Factor, Reader, joined
 from derive.language.latex.grammar.scope import mentions
@@ -130,7 +131,11 @@ class Arithmetic(Reader, ABC):
     def factors(self) -> list[Factor]:
         mark = self.mark()
         factors = [replace(self.factor(), start=self.position - 1)]
-        while self.at("/", "*", r"\cdot", *_UNKNOWN_OPERATORS) or self.at_factor():
+        while (
+            self.at("/", "*", r"\cdot", *_UNKNOWN_OPERATORS)
+            or self.at_factor()
+            or at_a_multiplying_stop(self)
+        ):
             start, sign = self.position, self.peek()
             if self.at(*_UNKNOWN_OPERATORS) or self.peek(1).symbol == r"\dots" and self.at(r"\cdot"):
                 return [Factor(self._unknown_product(mark, factors))]
@@ -147,6 +152,9 @@ class Arithmetic(Reader, ABC):
                     self.choose("this digit is a factor", "a subscript", sign.span, r"write `_` or `\cdot`")
             if is_a_cross and all(map(self._may_be_an_arrow, (factors[-1].formula, factor.formula))):
                 self.assume(r"`\times` is no cross product", sign.span)
+            if join == ".":
+                note_the_stop(self, previous.span, sign, factor.formula)
+                join = r"\cdot"
             formula = Unary("-", factor.formula, span=self.since(sign)) if negated else factor.formula
             factors.append(Factor(formula, join, factor.transposed, start))
             self.check_length(len(factors))

@@ -61,7 +61,7 @@ def read_brackets(reader: Reader, read_atom: Callable[[], Formula]) -> Formula:
         if inferring and opener.font.endswith(("matrix", "array")):
             return unknown(reader, reader.taken(mark))
         raise InputError(f"cannot read the environment `{opener.font}`", opener.span)
-    if opener.symbol == r"\{":
+    if opener.symbol == r"\{" and not _is_a_sum_in_a_product(reader, inner, start):
         members = reader.attempt(lambda: read_braces(reader, inner, reader.since(opener)))
         if members is None or (inferring and reader.at("_") and reader.scripts()):
             return unknown(reader, reader.taken(mark), "set")
@@ -72,6 +72,14 @@ def read_brackets(reader: Reader, read_atom: Callable[[], Formula]) -> Formula:
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
     return Group(reader.statement(inner) if find(inner, RELATIONS | {r"\mapsto"}) else reader.value(inner))
+
+
+def _is_a_sum_in_a_product(reader: Reader, inner: Tokens, start: int) -> bool:
+    """`c \\{a + b\\}` is no set, even if `a + b` cannot be read."""
+    before = reader.tokens[start - 1] if start else reader.end
+    follows_a_factor = before.kind in ("letter", "digit") or before.symbol in ("}", ")")
+    lists = find(inner, RELATIONS | {",", ";", ":", "|", r"\mid", r"\dots"}) or reader.at("_")
+    return follows_a_factor and not lists and any(find(inner, {"+", "-"}))
 
 
 def _is_needless(reader: Reader, inner: Tokens, start: int) -> bool:

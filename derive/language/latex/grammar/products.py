@@ -86,10 +86,17 @@ def _inner_products(reader: Reader, factors: list[Factor]) -> list[Factor]:
             left, *between = result[waiting:]
             joins = {part.join for part in (*between, factor)}
             crossed = r"\times" in joins and not left.transposed
-            if not (left.transposed or r"\cdot" in joins) or crossed or "/" in (left.join, factor.join):
+            side_by_side = not (left.transposed or r"\cdot" in joins)
+            if (
+                (side_by_side and not _are_the_two_vectors(reader, factors))
+                or crossed
+                or "/" in (left.join, factor.join)
+            ):
                 advice = r"write `\langle u, v \rangle`"
                 raise InputError("cannot read this product of vectors", factor.formula.span, advice)
-            if not left.transposed and not any(_is_plainly_a_vector(reader, f) for f in (left, factor)):
+            if side_by_side and getattr(left.formula, "function", None) != Name("gradient"):
+                reader.assume("two vectors side by side are an inner product", factor.formula.span)
+            elif not left.transposed and not any(_is_plainly_a_vector(reader, f) for f in (left, factor)):
                 reader.assume(r"`\cdot` is an inner product", factor.formula.span)
             matrices = [part for part in between if scope.shape(part.formula) == "matrix"]
             right = _times(reader, [*matrices, factor])
@@ -103,6 +110,12 @@ def _inner_products(reader: Reader, factors: list[Factor]) -> list[Factor]:
             waiting = len(result)
         result.append(factor)
     return result
+
+
+def _are_the_two_vectors(reader: Reader, factors: list[Factor]) -> bool:
+    """Whether, in a document, a product has two vectors and otherwise numbers."""
+    linear = [factor for factor in factors if reader.scope.shape(factor.formula) != "number"]
+    return reader.lenient and len(linear) == 2 and all(_is_plainly_a_vector(reader, f) for f in linear)
 
 
 def _is_plainly_a_vector(reader: Reader, factor: Factor) -> bool:

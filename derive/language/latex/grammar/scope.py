@@ -26,6 +26,7 @@ from derive.language.formulas import (
     Unary,
 )
 from derive.language.latex.sorts.symbols import Entry, Look, Names, Shape, Symbol
+from derive.language.latex.tokens import Token
 from derive.language.latex.typography.patterns import Notions
 from derive.language.latex.typography.vocabulary import LAWS, MATRIX_PROPERTIES, OF_FUNCTIONS
 from derive.language.proofs import Declaration
@@ -96,6 +97,12 @@ class Scope:
 
     def knows(self, name: str) -> bool:
         return name in self.declared or self.binder(name) is not None
+
+    def declared_as(self, token: Token) -> str:
+        """The declared name of a letter, if it has one: `Xbold` for a bold `X`, `P_` for a function `P`."""
+        own = Look(token.text, token.font).identifier if token.kind in ("letter", "word") else ""
+        hidden = "P_" if own == "P" and self.is_function(Name("P_")) else ""
+        return next((name for name in (own, token.text, hidden) if name in self.declared), "")
 
     def declaration(self, formula: Formula) -> Declaration | None:
         """That of a name, or of the family or function of which the formula is a value."""

@@ -256,7 +256,7 @@ def _candidates(reader: Reader, look: Look, suffixes: tuple[str, ...] = ("",)) -
     if look.stem == "ell" and is_spelled("l"):
         bare = [name for name in bare if "ell" in name]
     if not look.font:
-        return bare
+        return bare + ["P_"] * (bare == ["P"] and scope.is_function(Name("P_")))
     own = (
         named("var" + look.stem, look.marks)
         if look.font == "var"

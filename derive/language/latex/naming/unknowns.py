@@ -62,8 +62,8 @@ def varying_letters(reader: Reader, tokens: Tokens) -> list[Formula]:
             if (entry.symbol.look.stem if entry else clause.name[: len(token.text)]) == token.text:
                 found.append(Name(clause.name, span=token.span))
         look = Look(token.text, token.font)
-        if token.text in scope.declared or names.sorts.has("written", Symbol(look)):
-            free = Name(token.text if token.text in scope.declared else names.plain(look), span=token.span)
+        if (declared := scope.declared_as(token)) or names.sorts.has("written", Symbol(look)):
+            free = Name(declared or names.plain(look), span=token.span)
             found += [free] * (domain_of(reader, free) is not None)
     return list(dict.fromkeys(found))
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from itertools import pairwise
+
 from derive.language.binding import binds
 from derive.language.formulas import Call, Clause, Formula, Group, Name, Number, Range, Unary
 from derive.language.latex.grammar.reader import Factor, Reader, call, joined
@@ -140,7 +143,8 @@ def read_body(reader: Reader, operator: str, names: list[str], is_an_operand: bo
         body = joined(reader.take().text, body, reader.product(reader.factors()))
     while operator != "diff" and reader.at("+", "-") and _next_term_mentions(reader, names):
         readings = f"this term is under the operator that binds `{names[0]}`", "it follows it"
-        reader.choose(*readings, reader.peek(1).span, "put the operator's body in brackets")
+        if not _cannot_be_free(reader, names, reader.tokens[len(before) : reader.position]):
+            reader.choose(*readings, reader.peek(1).span, "put the operator's body in brackets")
         body = joined(reader.take().text, body, reader.product(reader.factors()))
     return body
 
@@ -156,9 +160,56 @@ def _is_compared_next(reader: Reader, body: Formula, before: Tokens) -> bool:
     return starts_its_term and (reader.peek(1).text, reader.peek(2).symbol) == (entry.symbol.look.stem, "(")
 
 
+def _next_term(reader: Reader) -> Tokens:
+    return split(reader.tokens[reader.position + 1 :], {"+", "-", ",", reader.open_bar or ","})[0]
+
+
+def _cannot_be_free(reader: Reader, names: list[str], body: Tokens) -> bool:
+    """In `g(y) = \\max_x xy - f(x)` a free `x` would make one side vary and not the other.
+
+    A term that is like the body may well be compared with it, as in `d = \\max_x f(x) - f(x)`.
+    """
+    scope, term = reader.scope, split(_next_term(reader), RELATIONS)[0]
+    entry = scope.entry(Name(names[0]))
+    if not (reader.lenient and entry and len(names) == 1) or reader.means:
+        return False
+    if [clause.name for clause in scope.bound].count(names[0]) != 1:
+        return False
+    look, whole = entry.symbol.look, reader.whole
+    here = next((place for place, token in enumerate(whole) if token is reader.peek()), 0)
+    relations = {whole[place].symbol for place in find(whole, RELATIONS) if place < here}
+    first, *others = split(whole, RELATIONS)
+    if not relations or relations - {"=", ":="} or any(token.text == look.stem for token in first):
+        return False
+    for side in others:
+        if (uses := _bare_uses(side, look)) and not any(token.text in _BINDING for token in side[: uses[0]]):
+            return False
+    is_alike = _carriers(term) & _carriers(body) or _letters(term) <= _letters(body)
+    return bool(_bare_uses(term, look)) and not is_alike
+
+
+def _bare_uses(tokens: Tokens, look: Look) -> list[int]:
+    """Where the letter stands for itself, and is not `x_t`, `x'` or `x^*`."""
+    return [
+        place
+        for place, token in enumerate(tokens)
+        if Look(token.text, token.font) == look
+        and not re.match(r"[_']|\^(?!\{?2)", spelled(tokens[place + 1 : place + 4]))
+    ]
+
+
+def _letters(tokens: Tokens) -> set[str]:
+    return {token.text for token in tokens if token.kind in ("letter", "word")}
+
+
+def _carriers(tokens: Tokens) -> set[str]:
+    """The letters that have an argument or an index."""
+    return _letters([token for token, after in pairwise(tokens) if after.symbol in ("(", "[", "_")])
+
+
 def _next_term_mentions(reader: Reader, names: list[str]) -> bool:
     """In `\\sum_i a_i + b_i` the author meant the sum to go on."""
-    term: Tokens = split(reader.tokens[reader.position + 1 :], {"+", "-", ",", reader.open_bar or ","})[0]
+    term = _next_term(reader)
     binders = [place for place, token in enumerate(term) if token.text in _BINDING or token.text in _LETTERS]
     if binders and (not reader.lenient or any(_may_bind(term, place, names) for place in binders)):
         return False

@@ -60,7 +60,7 @@ def operator_at(reader: Reader) -> str:
         return ""
     if token.kind == "digit":
         return operator if following == "_" or (following in BRACKETS and _holds_relation(reader)) else ""
-    if token.font != "blackboard" and scope.knows(token.text):
+    if token.font != "blackboard" and (scope.knows(token.text) or scope.declared_as(token) == "P_"):
         return operator if token.kind == "word" and token.text in "EP" and following in BRACKETS else ""
     if token.kind == "word" and (scope.names is None or token.font == "blackboard" or len(token.text) > 1):
         return operator if scope.names is None or _has_operand(reader, operator) else ""
@@ -127,7 +127,7 @@ def _holds_event(reader: Reader) -> bool:
     if any(token.symbol in RELATIONS | _ON_EVENTS for token in inner):
         return True
     first = next((token for token in inner if token.kind in ("letter", "word", "text")), reader.end)
-    declared = reader.scope.word(Name(first.text)) if first.text in reader.scope.declared else ""
+    declared = reader.scope.word(Name(name)) if (name := reader.scope.declared_as(first)) else ""
     is_worded = len(first.text) > 7 or (len(first.text) > 2 and first.kind != "letter" and len(inner) == 1)
     return declared == "event" or (not declared and (first.text in _EVENT_LETTERS or is_worded))
 

@@ -48,7 +48,7 @@ def note_parameter(reader: Reader, subscript: Tokens, mean: Moment) -> None:
 
 
 def names_random(reader: Reader, subscript: Tokens) -> bool:
-    declared = (Name(token.text) for token in subscript if token.text in reader.scope.declared)
+    declared = (Name(name) for name in map(reader.scope.declared_as, subscript) if name)
     return any(reader.scope.word(name) == "random" for name in declared)
 
 

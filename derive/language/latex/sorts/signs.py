@@ -42,7 +42,12 @@ from derive.language.latex.sorts.shape_rules import (
 )
 from derive.language.latex.sorts.symbols import TIMES, Look, Slot, Sorts, Symbol, slot_of
 from derive.language.latex.tokens import ORDERS
-from derive.language.latex.typography.vocabulary import MATRIX_PROPERTIES, OF_MATRICES, SET_FONTS
+from derive.language.latex.typography.vocabulary import (
+    MATRIX_PROPERTIES,
+    OF_MATRICES,
+    SET_FONTS,
+    VECTOR_FONTS,
+)
 from derive.language.walk import children, descendants
 
 Key = Symbol | Slot
@@ -203,6 +208,10 @@ class Signs:
         shapes = [self._shape(argument) for argument in node.arguments]
         for shape in shapes if name in _ARGUMENTS else ():
             self._is(*_ARGUMENTS[name], shape)
+        declaration = self.passage.scope.declaration(node)
+        for space, shape in zip(declaration.kind.arguments if declaration else (), shapes, strict=False):
+            if isinstance(space, Name) and space.name in _SPACES:
+                self._is(Rank.MARKED, _SPACES[space.name], shape)
         if name in _OF_ONE_SHAPE:
             self._agreeing(shapes[:2], VALUES)
         match name, node.arguments:
@@ -295,8 +304,11 @@ class Signs:
         factors = [factor for factor, _ in written]
         shapes = [self._shape(factor) for factor in factors]
         total = shapes[0]
+        is_inner = sum(map(self._shows_a_vector, factors)) == 2 and not any(map(_is_transposed, factors))
         for place in range(1, len(factors)):
-            total = self._result(written[place][1], total, shapes[place])
+            total = self._result(
+                rules.DOTTED_PRODUCT if is_inner else written[place][1], total, shapes[place]
+            )
             self._neighbours(factors[place - 1], factors[place], shapes[place - 1], shapes[place])
             if (
                 place < len(factors) - 1
@@ -305,6 +317,15 @@ class Signs:
             ):
                 self._add(Rank.TRANSPOSED, rules.BETWEEN_VECTORS, shapes[place], shapes[place + 1])
         return total
+
+    def _shows_a_vector(self, factor: Formula) -> bool:
+        """A gradient, a small bold letter or a declared vector, or a sum of such."""
+        looks = self._looks(factor)
+        if not looks:
+            return self.passage.scope.shape(factor) == "vector"
+        return all(
+            "grad" in look.marks or (look.font in VECTOR_FONTS and not look.is_capital) for look in looks
+        )
 
     def _takes(self, factor: Formula, following: Formula | None) -> bool:
         """Whether the factor is in truth a function, and the bracket that follows holds its argument."""

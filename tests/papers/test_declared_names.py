@@ -1,0 +1,36 @@
+"""What a comment declares overrules what the use of a letter suggests."""
+
+import pytest
+
+from derive.checking.options import Options
+from derive.papers.paper import check_paper
+
+
+@pytest.fixture
+def verdicts(write):
+    def run(comments, *displays):
+        text = "".join(f"% derive: {comment}\n" for comment in comments)
+        text += "".join(f"\\[ {display} \\]\n" for display in displays)
+        paper = check_paper(write("paper.tex", text), Options(jobs=1, timeout=600))
+        return [line.verdict for result in paper.results for line in result.lines]
+
+    return run
+
+
+def test_a_function_may_be_called_p_beside_the_probability(verdicts):
+    comments = ["let P: real -> real", "let X: random", "given P(0) = 2 and P(X > 0) = 1/2"]
+    assert verdicts(comments, r"P(0) \Pr(X > 0) \ge 1", r"P(1) \le 1") == ["proved", "refuted"]
+
+
+def test_a_bold_variable_is_found_in_the_subscript_of_a_mean(verdicts):
+    display = r"\mathbb{E}_{\mathbf{X}}[\mathbf{X}] \le 1"
+    assert verdicts(["let Xbold: random", "given E[Xbold] = 0"], display) == ["proved"]
+
+
+def test_a_declared_function_gives_its_argument_a_shape(verdicts):
+    assert verdicts(["let f: vector -> real"], r"f(u)^2 \ge 0") == ["proved"]
+
+
+def test_a_gradient_before_a_vector_is_an_inner_product(verdicts):
+    comments = ["let f: vector -> real", "let x, y: vector"]
+    assert verdicts(comments, r"\nabla f(x)(y - x) \le \langle y - x, \nabla f(x) \rangle") == ["proved"]
