@@ -34,3 +34,21 @@ def test_a_declared_function_gives_its_argument_a_shape(verdicts):
 def test_a_gradient_before_a_vector_is_an_inner_product(verdicts):
     comments = ["let f: vector -> real", "let x, y: vector"]
     assert verdicts(comments, r"\nabla f(x)(y - x) \le \langle y - x, \nabla f(x) \rangle") == ["proved"]
+
+
+def test_the_argument_of_a_function_on_a_set_is_a_member(verdicts):
+    comments = ["let S: finite set", "let q: S -> real", "given all(q(s) >= 1 for s in S)"]
+    assert verdicts(comments, r"q(x) \ge 0") == ["proved"]
+
+
+@pytest.mark.parametrize(
+    ("mean", "verdict"),
+    [
+        (r"\mathbb{E}_{W | X}[X W \mid X]", "proved"),
+        (r"\mathbb{E}_{W | Z}[X W \mid X]", "unknown"),
+        (r"\mathbb{E}_{Z}[X W \mid X]", "unknown"),
+    ],
+)
+def test_a_subscript_may_repeat_what_a_mean_is_conditioned_on(verdicts, mean, verdict):
+    comments = ["let X, W, Z: random", "given E[X*W | X] <= 0"]
+    assert verdicts(comments, mean + r" \le 1") == [verdict]

@@ -63,3 +63,9 @@ def test_a_usual_step_is_proved_at_once(claim, declared, given):
 
 def test_a_named_inner_product_is_given_no_sign():
     assert not is_proved("sum(dot(x(t), u) - dot(x(t + 1), u) for t in 1..T) <= dot(x(1), u)", ITERATES, [])
+
+
+def test_the_outcome_of_a_random_coefficient_is_not_taken_for_a_number():
+    declared = ["Y: random", "Q: law on real", "g, h: real -> real"]
+    given = "surely(integrable(Y*g(w) for w ~ Q))"
+    assert not is_proved("almost_surely(integrable(Y*h(w) for w ~ Q))", declared, [given])

@@ -21,6 +21,7 @@ from derive.language.latex.operators.ranges import clauses_for
 from derive.language.latex.sorts.symbols import Entry, Look, Names, Symbol
 from derive.language.latex.tokens import (
     Tokens,
+    enclosed,
     find,
     span_of,
     spelled,
@@ -101,10 +102,12 @@ def is_out_of_reach(reader: Reader, formula: Formula) -> bool:
 
 
 def check_averages_all(reader: Reader, formula: Formula, subscript: Tokens) -> bool:
-    """`E_X` is plain `E` if nothing but `X` is random under it."""
-    averaged = reader.values(subscript)
-    if isinstance(formula, Moment) and not formula.conditions:
-        parts = reader.scope.random_parts(formula.body)
+    """`E_X` is plain `E` if nothing but `X` is random under it, apart from what it is conditioned on."""
+    listed, *after_bar = split(subscript[1:-1] if enclosed(subscript) == "()" else subscript, {"|", r"\mid"})
+    averaged = reader.values(listed)
+    given = [{*reader.values(part)} for part in after_bar]
+    if isinstance(formula, Moment) and given in ([], [{*formula.conditions}]):
+        parts = [part for part in reader.scope.random_parts(formula.body) if part not in formula.conditions]
         if all(part in averaged or (isinstance(part, Index) and part.base in averaged) for part in parts):
             if all(reader.scope.random_parts(variable) for variable in averaged):
                 return True

@@ -57,6 +57,7 @@ def infer_declarations(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) 
         if isinstance(node, Comparison) and "=" in node.relations
         for side in node.operands[:1]
     }
+    homes = _homes(nodes, scope)
     found = Inferred()
     for name, entry in entries.items():
         symbol, look = entry.symbol, entry.symbol.look
@@ -73,6 +74,12 @@ def infer_declarations(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) 
             or (entry.shape == "number" and not entry.domains and not symbol.unknown and lettered)
         )
         finite = name in counted
+        if name in homes and entry.shape == "number":
+            for declarations, is_random in ((found.general, random), (found.narrow, surely_random)):
+                kind = Kind("random" if is_random else "element", homes[name], entry.domains)
+                declarations.append(Declaration(name, kind))
+            found.narrowing += [f"`{entry.shown or name}` is not random"] * (random and not surely_random)
+            continue
         found.general.append(_declaration(name, entry, random, whole, finite))
         found.narrow.append(_declaration(name, entry, surely_random, counts, finite or name in picked))
         if name in processes:
@@ -99,6 +106,17 @@ def infer_declarations(formulas: Sequence[Formula], scope: Scope, sorts: Sorts) 
             found.narrow_facts.append(Comparison((Name(name), Name("dimension")), ("=",)))
             found.narrowing.append(f"`{name}` is the dimension")
     return found
+
+
+def _homes(nodes: Sequence[Node], scope: Scope) -> dict[str, Formula]:
+    """What is given to a declared function on a set that holds no numbers is a member of that set."""
+    return {
+        free_names([argument])[0]: domain
+        for node in nodes
+        if isinstance(node, Call) and (function := scope.declaration(node))
+        for argument, domain in zip(node.arguments, function.kind.arguments, strict=False)
+        if scope.entry(argument) and isinstance(domain, Name) and scope.word(domain) in ("set", "finite set")
+    }
 
 
 def dimension_letters(entries: Mapping[str, Entry], nodes: Sequence[Node]) -> list[str]:
