@@ -173,3 +173,9 @@ def test_a_slip_is_found_among_premises_that_are_hard_to_meet(links):
     gap = r"\|x_{%s} - z\|^2"
     sums = rf"\[ \sum_{{s=1}}^t ({gap % 's'} - {gap % 's+1'}) = {gap % '1'} - {gap % 't'}. \]"
     assert "`t + 1` in place of `t`" in links(text + sums)[0].edit.change
+
+
+def test_words_of_a_lemma_that_were_not_read_are_a_condition(links):
+    lemma = r"\begin{lemma}\label{a} Let $x$ be in the unit interval. Then \[ x^2 \le x. \] \end{lemma}"
+    line = links(lemma + r" Let $y > 0$. By Lemma \ref{a}, \[ y^2 \le y. \]")[-1]
+    assert (line.verdict, line.conditions) == ("conditional", ["what is supposed at paper.tex:1 holds"])

@@ -89,14 +89,15 @@ class Offers:
         found, whole = self.of(fact)
         supposed: list[Premise] = []
         proviso, is_cited = "", fact in around.cited
-        lapsed = (other for other in fact.supposing if other not in around.reaching)
+        lapsed = [other for other in fact.supposing if other not in around.reaching]
         for guard in dict.fromkeys([*fact.guards, *lapsed]) if found else ():
             if guard.letters & fact.letters or guard.mood == "if":
                 said, is_read = self.of(guard)
                 supposed += said
-                if not is_read and guard.kind != "definition":
-                    if not is_cited:
-                        return [], False
+                is_unread = not is_read and guard.kind != "definition"
+                if is_unread and not is_cited:
+                    return [], False
+                if is_unread or (guard.is_vague and guard in lapsed):
                     proviso = f"what is supposed at {guard.span.place} holds"
         home = fact.sentence.region.home if fact.sentence and fact.is_claimed else None
         is_a_lemma = (

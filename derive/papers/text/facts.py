@@ -44,6 +44,7 @@ class Fact:
     supposing: tuple[Fact, ...] = ()  # what was granted where it was claimed
     variables: frozenset[str] = frozenset()  # the letters for all of whose values it is said
     picked: frozenset[str] = frozenset()  # and those of which it may mean only some values
+    is_vague: bool = False  # it only introduces a symbol, in words that were not all read
     comments: Comments | None = None  # those that held where it was said
     only: frozenset[int] | None = None  # the places of its links, if it is a part of a display
 

@@ -26,6 +26,7 @@ _NOT_SUPPOSED_BEFORE = re.compile(
     r"|for (all |any |every |each )?(even|odd|prime|(sufficiently )?(large|small)))\b"
     rf"|,? for (all|any|every|each) {F} (near|close|(large|small) enough|sufficiently|in an? neighbou?rhood)"
 )
+_IN_PRACTICE = re.compile(r"\bin (practice|(our|the|all) (experiment|simulation|implementation)s?)\b", re.I)
 _ON_A_PART = re.compile(r" (on the (positive|negative|unit|boundary|interior|support)( [a-z]+)?|near \w+)")
 # "Let $p$ be the chance that $X > 1$" supposes nothing of $X$.
 _DESCRIBING = re.compile(
@@ -46,7 +47,9 @@ def is_taken_back(sentence: Sentence, maths: Maths) -> bool:
     """ "With equality if $a = b$" and "$X = Y$ in distribution" do not suppose the equation."""
     before, after = sentence.around(maths)
     return states_a_relation(maths.tokens) and bool(
-        _NOT_SUPPOSED_AFTER.search(before[-80:]) or _NOT_SUPPOSED_BEFORE.match(after)
+        _IN_PRACTICE.search(before)
+        or _NOT_SUPPOSED_AFTER.search(before[-80:])
+        or _NOT_SUPPOSED_BEFORE.match(after)
     )
 
 

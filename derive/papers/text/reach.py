@@ -15,7 +15,7 @@ from derive.papers.text.particular import is_of_one_case, letters_described
 from derive.papers.text.qualifiers import of_other_cases
 from derive.papers.text.sayings import Sayings
 from derive.papers.text.structure import Region, Sentence, Structure
-from derive.papers.text.symbols import gives_a_value, letters_of, spelling
+from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation
 from derive.papers.text.wording import (
     NEW_CASE,
 )
@@ -33,6 +33,11 @@ _IN_GENERAL = re.compile(
 _PROOF_OF = re.compile(
     r"\W*proofs? of (the )?(main )?(theorem|lemma|proposition|corollary) \w", re.IGNORECASE
 )
+_CHANGING = re.compile(
+    r"\b(now (we )?replac|swap|interchang|redefin|relabel|rescal|for another|from line to line)",
+    re.IGNORECASE,
+)
+_A_CASE = re.compile(r"\W*the [\w-]+ case\W*", re.IGNORECASE)
 _LASTING = ("let", "define", "suppose")
 _RUNNING_TEXT = ("document", "section")
 _CLOSED = ("statement", "proof", "example")  # nothing that is said in these bears on what follows them
@@ -59,12 +64,32 @@ class Reach:
             self._end_case(sentence.region)
         if _IN_GENERAL.search(sentence.text) and sentence.region.home.kind != "statement":
             self._end_case(sentence.region, also_values=True)
+        self._forget_what_changes(sentence)
         self._conventions[_closed_around(sentence.region)] |= dict(conventions_in(sentence))
         home = sentence.region.home
         for letter, is_singled_out in letters_described(sentence).items():
             self._singled_out[home.statement or home][letter] = self.position if is_singled_out else None
         for fact in self.own[sentence]:
             fact.picked |= self._picked(fact, home)
+
+    def _forget_what_changes(self, sentence: Sentence) -> None:
+        """What was said of a letter ends where words give it another value, and a case ends at a title."""
+        region = sentence.region
+        if _CHANGING.search(sentence.text) and region.home.kind != "statement":
+            letters = {
+                letter
+                for maths in sentence.formulas
+                if not maths.is_display and not states_a_relation(maths.tokens)
+                for letter in letters_of(maths.tokens)
+            }
+            self._facts[region] = [
+                fact for fact in self._facts[region] if fact.letters.isdisjoint(letters) or fact.template
+            ]
+        owner = region if _A_CASE.fullmatch(sentence.text) else None
+        if region.kind == "section" and region.sentences[0] is sentence:
+            owner = region.outer if region.outer and region.outer.kind == "document" else None
+        if owner:
+            self._facts[owner] = [fact for fact in self._facts[owner] if _outlasts(fact)]
 
     def _picked(self, fact: Fact, home: Region) -> frozenset[str]:
         places = self._singled_out[home.statement or home]
@@ -234,6 +259,10 @@ def _may_be_at_stake(display: Fact, sentence: Sentence) -> bool:
 
 def _text_of(tokens: Tokens) -> str:
     return re.sub(r"\\(begin|end|label|tag)\{.*?\}|\\[][]|[\s.,&$]", "", spelling(tokens))
+
+
+def _outlasts(fact: Fact) -> bool:
+    return fact.is_claimed or not fact.tokens or _is_an_equation(fact) or _lasts(fact, 0)
 
 
 def _closed_around(region: Region) -> Region | None:

@@ -42,6 +42,9 @@ class Sayings:
         for position, sentence in enumerate(structure.sentences):
             self.wordings[sentence] = wording_of(sentence)
             self.own[sentence] = list(self._facts_of(sentence, position))
+            for fact in self.own[sentence]:
+                is_bare = not fact.tokens and not fact.template
+                fact.is_vague = is_bare and bool(unread_words(self._unread[sentence]))
 
     def _facts_of(self, sentence: Sentence, position: int) -> Iterator[Fact]:
         moods = dict(zip(sentence.formulas, self.wordings[sentence].moods, strict=True))

@@ -44,7 +44,7 @@ _QUANTIFIERS = (
 )
 # A display is supposed only where words like these lead straight up to it.
 _SUPPOSED_DISPLAY = re.compile(
-    rf"\b(suppos(e|ing)|assum(e|ing)|if|whenever|provided|as long as)( (now|also|further|first|next))?"
+    rf"\b(suppos(e|ing)|assum(e|ing)|if|when|whenever|provided|as long as)( (now|also|further|first|next))?"
     rf"( in addition)?( that)?{_QUANTIFIERS}[ ,:;]*$",
     re.IGNORECASE,
 )
