@@ -269,3 +269,14 @@ def test_notation_that_the_text_changes_is_a_condition(read, text, condition):
 def test_a_proof_does_not_rest_on_another_copy_of_its_claim(read, start, is_offered):
     text = r"\begin{theorem} Now \[ a b < 1. \] \end{theorem} \section{Later} " + start
     assert ("a*b < 1" in offered(read(text + r" We have \[ a b < 2. \]")[-1])) == is_offered
+
+
+def test_smoothness_may_be_supposed_by_its_formula(read):
+    text = r"Assume $\|\nabla g(x) - \nabla g(y)\| \le L \|x - y\|$. Then \[ g(u) \le \|\nabla g(u)\| + L. \]"
+    assert "smooth(g, L)" in offered(read(text)[-1])
+
+
+def test_a_formula_for_a_symbol_is_borrowed_in_a_later_section(read):
+    text = r"\section{A} Take $a, b, c$. Here we have \[ c = a + b. \] \section{B} Now \[ c^2 \ge a b. \]"
+    (claim,) = read(text)[-1].claims.values()
+    assert [(plain(each.formula), each.is_borrowed) for each in claim.levels()[-1]] == [("c = a + b", True)]

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from derive.language.binding import free_names
+from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Formula, Index, Name, Range
 from derive.language.walk import descendants
 from derive.papers.judging.premises import Premise, is_a_bound, opened, under
@@ -24,6 +24,7 @@ class General:
 
     formula: Formula
     variables: frozenset[str]
+    doubtful: frozenset[str]  # to take one of these at another value is a condition
 
 
 def range_ends(formulas: Iterable[Formula]) -> set[str]:
@@ -31,10 +32,14 @@ def range_ends(formulas: Iterable[Formula]) -> set[str]:
     return set(free_names(node.high for node in ranges))
 
 
-def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str], bound: set[str]) -> General:
-    """By "for all", as parameters, as the points of a lemma, as a free index, or as a letter now `bound`."""
+def generalised(premise: Premise, granted: Sequence[Premise], claim: Formula) -> General:
+    """By "for all", as parameters, as free points or indices, or as a letter that the claim binds."""
+    written, horizons = set(free_names([claim])), range_ends([claim])
+    bound = {name for node in descendants(claim) for name in binds(node)} - written
     formula, variables = _unquantified(premise.formula)
     variables |= set(premise.fact.variables) | _parameters(premise, granted) | _of_a_lemma(premise, granted)
+    points = _free_points(premise) - written - variables
+    variables |= points
     indices = (_free_indices(premise) | (bound & premise.names if premise.is_claimed else set())) - horizons
     indices -= variables
     # A line holds at another index only if what was supposed of its own index does.
@@ -48,7 +53,8 @@ def generalised(premise: Premise, granted: Sequence[Premise], horizons: set[str]
         if not _parameters(other, granted) & indices
         and (premise.is_claimed or other.defined in [Name(index) for index in indices])
     ]
-    return General(under([other.formula for other in supposed], formula), frozenset(variables | indices))
+    formula = under([other.formula for other in supposed], formula)
+    return General(formula, frozenset(variables | indices), premise.fact.picked.union(points))
 
 
 def _unquantified(formula: Formula) -> tuple[Formula, set[str]]:
@@ -86,13 +92,27 @@ def _of_a_lemma(premise: Premise, granted: Sequence[Premise]) -> set[str]:
     """Its points. Where it is cited, also the numbers and variables that its own statement introduces."""
     if not premise.is_a_lemma:
         return set()
-    nodes = list(descendants(premise.bare))
-    heads = free_names(node.function for node in nodes if isinstance(node, Call))
-    heads += free_names(node.base for node in nodes if isinstance(node, Index))
     found = POINTS & premise.names
     if premise.is_cited:
         found |= premise.names - {name for other in granted for name in other.names if other.defined}
-    return {name for name in found if name not in heads and f"grad_{name}" not in premise.names}
+    return set(found) - _heads(premise)
+
+
+def _free_points(premise: Premise) -> set[str]:
+    """Those of an earlier display of which the text says nothing."""
+    fact = premise.fact
+    if fact.kind != "display" or premise.defined:
+        return set()
+    spoken = {subject for other in (*fact.supposing, *fact.guards) for subject in other.subjects}
+    return set(POINTS & premise.names) - spoken - _heads(premise)
+
+
+def _heads(premise: Premise) -> set[str]:
+    """The names that it applies or indexes."""
+    nodes = list(descendants(premise.bare))
+    heads = free_names(node.function for node in nodes if isinstance(node, Call))
+    heads += free_names(node.base for node in nodes if isinstance(node, Index))
+    return {*heads, *(name.removeprefix("grad_") for name in heads)}
 
 
 def _free_indices(premise: Premise) -> set[str]:

@@ -7,15 +7,21 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
 from derive.language.binding import free_names
-from derive.language.formulas import Binary, Comparison, Formula, Moment, Name
+from derive.language.formulas import Binary, Call, Comparison, Formula, Moment, Name
 from derive.language.latex.context import Context, Link
+from derive.language.printing import plain
 from derive.language.walk import descendants
+from derive.papers.judging.generality import POINTS
 from derive.papers.judging.premises import Premise, conclusion, is_an_equation, names_of, property_in, under
 from derive.papers.judging.roles import defined_symbol
 from derive.papers.judging.surroundings import Surroundings
 from derive.papers.text.facts import Fact
 
 _AT_TIMES = re.compile(r"\b(with (\w+ )?probability(?! (1|one)\b)|w\.h\.p)", re.IGNORECASE)
+_SMOOTHNESS = re.compile(
+    r"norm\(grad_(?P<f>\w+)\((?P<x>\w)\) - grad_(?P=f)\((?P<y>\w)\)\) <= "
+    r"(?P<L>[A-Za-z]\w*)\*norm\((?P=x) - (?P=y)\)"
+)
 _FINITENESS = frozenset({"integrable", "defined", "bounded", "bounded_above", "finite", "converges"})
 
 
@@ -59,7 +65,7 @@ class Offers:
                 if fact.kind == "comment" or not _gives_a_sort(link.formula)
             ]
             whole = all(link.formula or link.role in ("declaration", "expression") for _, link in own)
-            found = [*_ends_of_chains(found), *found]
+            found = [*_ends_of_chains(found), *found, *filter(None, map(_as_smoothness, found))]
             if fact.only is not None:
                 conditions = [link.formula for link in links if _is_a_condition(link) and link.formula]
                 found = [
@@ -109,7 +115,8 @@ class Offers:
                 formula=under(_bearing(premise, supposed), premise.formula),
                 is_cited=is_cited,
                 is_a_lemma=is_a_lemma,
-                proviso=proviso,
+                is_borrowed=fact in around.lemmas and not is_a_lemma,
+                proviso=proviso or premise.proviso,
             )
             for premise in found
         ], whole and not proviso
@@ -179,6 +186,17 @@ def _gives_a_sort(formula: Formula) -> bool:
         case Binary("in", _, Name("real" | "vector" | "matrix")):
             return True
     return False
+
+
+def _as_smoothness(premise: Premise) -> Premise | None:
+    """Authors often suppose it by its formula, at two free points. That it holds at all is a condition."""
+    found = not premise.is_claimed and _SMOOTHNESS.fullmatch(plain(premise.said))
+    if not found or not {found["x"], found["y"]} <= POINTS:
+        return None
+    formula = Call(Name("smooth"), (Name(found["f"]), Name(found["L"])))
+    return replace(
+        premise, formula=formula, proviso=f"what {premise.fact.span.place} says holds at all points"
+    )
 
 
 def _ends_of_chains(premises: Sequence[Premise]) -> list[Premise]:

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import fsum
 
-from derive.language.binding import binds, free_names
+from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
-from derive.language.walk import children, descendants
-from derive.papers.judging.generality import POINTS, General, generalised, range_ends
+from derive.language.walk import children
+from derive.papers.judging.generality import POINTS, General, generalised
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
     OPERATORS,
@@ -105,7 +105,7 @@ def _replaces(nearer: Premise, premise: Premise) -> bool:
 
 def _taken_at(premise: Premise, general: General, instance: Formula) -> Premise:
     found, fact = replace(premise, formula=instance), premise.fact
-    picked = sorted(fact.picked & general.variables.intersection(free_names([premise.formula])))
+    picked = sorted(general.doubtful & general.variables.intersection(free_names([premise.formula])))
     if picked and (found.said, opened(found.bare)[0]) != (premise.said, opened(premise.bare)[0]):
         found.proviso = found.proviso or f"what {fact.span.place} says holds for every `{picked[0]}`"
     return found
@@ -123,9 +123,7 @@ class _Ranking:
         self.claim, self.names, self.weights = claim, set(names_of(claim)), _weights(claim)
         self.is_an_equation, self.is_a_sign = is_an_equation(claim), is_a_sign(claim)
         granted = [premise for premise in offered if not premise.is_claimed and not premise.is_borrowed]
-        horizons = range_ends([claim])
-        bound = {name for node in descendants(claim) for name in binds(node)} - self.names
-        self.offered = [(p, generalised(p, granted, horizons, bound)) for p in offered if self._is_of_use(p)]
+        self.offered = [(p, generalised(p, granted, claim)) for p in offered if self._is_of_use(p)]
         self.defined = {premise.defined.name for premise in granted if isinstance(premise.defined, Name)}
         self.distances = {fact: place for place, fact in enumerate(dict.fromkeys(p.fact for p in offered))}
         self.terms = Terms()

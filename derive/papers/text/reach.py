@@ -15,7 +15,7 @@ from derive.papers.text.particular import is_of_one_case, letters_described
 from derive.papers.text.qualifiers import of_other_cases
 from derive.papers.text.sayings import Sayings
 from derive.papers.text.structure import Region, Sentence, Structure
-from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation
+from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
 from derive.papers.text.wording import (
     NEW_CASE,
 )
@@ -38,6 +38,7 @@ _CHANGING = re.compile(
     re.IGNORECASE,
 )
 _A_CASE = re.compile(r"\W*the [\w-]+ case\W*", re.IGNORECASE)
+_RELATIONS = frozenset(r"= < > \le \leq \ge \geq \leqslant \geqslant \approx".split())
 _LASTING = ("let", "define", "suppose")
 _RUNNING_TEXT = ("document", "section")
 _CLOSED = ("statement", "proof", "example")  # nothing that is said in these bears on what follows them
@@ -269,11 +270,21 @@ def _closed_around(region: Region) -> Region | None:
     return next((outer for outer in region.around() if outer.kind in _CLOSED), None)
 
 
+def _gives_a_formula(fact: Fact) -> bool:
+    """For one symbol, as a definition does that no words announce."""
+    relations = [token.text for token in fact.tokens if token.text in _RELATIONS]
+    return relations == ["="] and len(subjects_of(fact.tokens)) == 1
+
+
 def _is_standing(fact: Fact, home: Region) -> bool:
     """An adjective, a definition, or what a theorem or an assumption says."""
     if fact.template:
         return home.kind != "example"
-    if not fact.tokens or fact.kind == "assertion" or gives_a_value(fact.tokens):
+    if not fact.tokens or gives_a_value(fact.tokens):
+        return False
+    if _gives_a_formula(fact) and home.kind != "example":
+        return True
+    if fact.kind == "assertion":
         return False
     return home.kind in ("statement", "assumption") or (
         fact.mood in ("let", "define") and home.kind != "example"
