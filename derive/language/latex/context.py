@@ -22,6 +22,7 @@ from derive.language.latex.sorts.chance import infer_chances
 from derive.language.latex.sorts.coordinates import with_coordinates
 from derive.language.latex.sorts.outcomes import has_a_law, with_one_law, with_plain_mean
 from derive.language.latex.sorts.shapes import infer_shapes
+from derive.language.latex.sorts.superscripts import note_upper_indices
 from derive.language.latex.sorts.survey import note_stated
 from derive.language.latex.sorts.symbols import Names, Sorts
 from derive.language.latex.surveys import Survey, Surveys
@@ -73,6 +74,7 @@ class Context:
         for survey in surveys:
             sorts.uses |= survey.found.uses
         misfits = infer_shapes([survey.passage for survey in surveys], sorts)
+        note_upper_indices([survey.passage for survey in surveys], sorts)
         self._fitting = {id(survey) for place, survey in enumerate(surveys) if place not in misfits}
         infer_chances([evidence for survey in surveys for evidence in survey.chances], sorts)
         self.names: Names = Names(self.declared, sorts)

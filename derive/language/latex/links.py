@@ -134,7 +134,19 @@ def _role(reader: Logic, statement: Statement, formula: Formula, relation: str) 
     )
     if reader.scope.shape(formula) != "truth" and not built_in:
         return "expression"
-    return "condition" if statement.kind else "claim"
+    if statement.kind:
+        return "condition"
+    return "declaration" if _gives_a_sort(formula) else "claim"
+
+
+def _gives_a_sort(formula: Formula) -> bool:
+    """`x \\in \\mathbb{R}^m` holds by the sort that it gives to `x`."""
+    match ungrouped(formula):
+        case Call(Name("all"), (body,)) | Binary("implies", _, body):
+            return _gives_a_sort(body)
+        case Binary("in", _, Name("real" | "vector" | "matrix")):
+            return True
+    return False
 
 
 def _parts(formula: Formula) -> list[Formula]:

@@ -13,6 +13,7 @@ from derive.language.latex.links import read_statement, statements_in
 from derive.language.latex.sorts.chance import Evidence, evidence_in
 from derive.language.latex.sorts.counting import whole_symbols
 from derive.language.latex.sorts.passage import Passage
+from derive.language.latex.sorts.superscripts import uses_of_superscripts
 from derive.language.latex.sorts.survey import note_variables, parameters_of
 from derive.language.latex.sorts.symbols import Look, Names, Sorts
 from derive.language.latex.tokens import Tokens
@@ -50,6 +51,7 @@ def _survey(tokens: Tokens, declared: Mapping[str, Declaration], notions: Notion
     passage = Passage(Scope(declared, names, notions=notions), tuple(formulas), nodes)
     note_variables(passage, names.sorts)
     names.sorts.uses |= {("whole", symbol) for symbol in whole_symbols(nodes, passage.scope)}
+    names.sorts.uses |= uses_of_superscripts(passage)
     return Survey(tokens, statements, passage, names.sorts, parameters_of(passage), evidence_in(passage))
 
 

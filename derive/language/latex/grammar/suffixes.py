@@ -28,6 +28,7 @@ from derive.language.latex.operators import (
     evaluation,
     probability,
 )
+from derive.language.latex.sorts.superscripts import counter_of, may_be_no_power
 from derive.language.latex.sorts.symbols import COUNTERS, Look, Symbol
 from derive.language.latex.tokens import (
     RELATIONS,
@@ -162,7 +163,12 @@ def _raised(reader: Reader, formula: Formula, above: Tokens) -> Formula:
         )
         if scope.shape(formula) == "truth" or (scope.surveying and lettered):
             return Unary("not", formula)
-    return functions.power(reader, formula, reader.value(above))
+    exponent = reader.value(above)
+    base, letter = scope.entry(formula), scope.entry(counter_of(exponent) or Number("1"))
+    if reader.lenient and scope.names and not scope.surveying and base and letter and letter.symbol.is_plain:
+        if may_be_no_power(base.symbol, letter.symbol, scope.names.sorts):
+            reader.assume(f"the superscript of `{base.symbol.look.identifier}` is a power", span_of(above))
+    return functions.power(reader, formula, exponent)
 
 
 def _update_sides(reader: Reader) -> list[Tokens]:

@@ -11,6 +11,7 @@ from derive.language.latex.grammar.reader import Inexact, Reader, call
 from derive.language.latex.naming.unknowns import applied, domain_of, names_of, text_of, varying_letters
 from derive.language.latex.operators import matrices
 from derive.language.latex.sorts.shape_rules import NUMBER_LETTERS
+from derive.language.latex.sorts.superscripts import is_a_member
 from derive.language.latex.sorts.symbols import COUNTERS, FUNCTION_LETTERS, TIMES, Entry, Look, Symbol
 from derive.language.latex.tokens import (
     OPERATORS,
@@ -118,7 +119,7 @@ def _read_indices(reader: Reader, look: Look, subscript: Tokens) -> tuple[list[F
 
 
 def _read_upper_indices(reader: Reader, head: Symbol) -> list[Formula]:
-    """`w^{(t)}`, and `w^t` on a vector."""
+    """`w^{(t)}`, and `w^t` on a vector or on a number that goes with one."""
     if not reader.at("^"):
         return []
     start, scope = reader.position, reader.scope
@@ -134,6 +135,10 @@ def _read_upper_indices(reader: Reader, head: Symbol) -> list[Formula]:
     if iterate and spelled(script) not in (r"\top", "T", "2") and scope.names:
         scope.names.sorts.shapes.setdefault(head._replace(above=1), "vector")
         return [reader.value(script)]
+    if scope.names and script and re.fullmatch(r"([-+]\d)?", spelled(script[1:])):
+        if is_a_member(head, Symbol(Look(script[0].text, script[0].font)), scope.names.sorts):
+            reader.doubt(f"the superscript of `{head.look.identifier}` is taken for an index, not a power")
+            return [reader.value(script)]
     reader.position = start
     return []
 
