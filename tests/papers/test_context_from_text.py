@@ -280,3 +280,8 @@ def test_a_formula_for_a_symbol_is_borrowed_in_a_later_section(read):
     text = r"\section{A} Take $a, b, c$. Here we have \[ c = a + b. \] \section{B} Now \[ c^2 \ge a b. \]"
     (claim,) = read(text)[-1].claims.values()
     assert [(plain(each.formula), each.is_borrowed) for each in claim.levels()[-1]] == [("c = a + b", True)]
+
+
+def test_an_old_value_is_not_borrowed_for_a_symbol_that_is_chosen_anew(read):
+    text = r"\section{A} Let $c = 2 a b$. \section{B} Choose $c \ge 4 a b$. Then \[ c + a \le b. \]"
+    assert offered(read(text)[-1]) == ["c >= 4*a*b"]

@@ -100,7 +100,8 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
 
     def rank(change: Change) -> tuple[bool, bool, bool, int]:
         new_terms = len(set(descendants(change.formula)) - known)
-        return change.is_on_the_left, not change.restores, change.may_add_slack, new_terms
+        is_slack = change.is_of_a_bound and change.may_add_slack
+        return change.is_on_the_left, not change.restores, is_slack, new_terms
 
     return sorted(reversed(found.values()), key=rank)
 

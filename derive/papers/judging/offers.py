@@ -12,7 +12,15 @@ from derive.language.latex.context import Context, Link
 from derive.language.printing import plain
 from derive.language.walk import descendants
 from derive.papers.judging.generality import POINTS
-from derive.papers.judging.premises import Premise, conclusion, is_an_equation, names_of, property_in, under
+from derive.papers.judging.premises import (
+    Premise,
+    conclusion,
+    is_a_bound,
+    is_an_equation,
+    names_of,
+    property_in,
+    under,
+)
 from derive.papers.judging.roles import defined_symbol
 from derive.papers.judging.surroundings import Surroundings
 from derive.papers.text.facts import Fact
@@ -160,6 +168,14 @@ def _may_serve(premise: Premise, claim: Formula) -> bool:
 def _unopposed(past: Sequence[Premise], reaching: Sequence[Premise]) -> Iterator[Premise]:
     """Of what was said elsewhere, the latest on each matter of which nothing is said here."""
     matters = {_matter(premise) for premise in reaching if not premise.is_claimed}
+    # To bound a symbol by a formula here is to choose it anew.
+    matters |= {
+        ("=", side.name)
+        for premise in reaching
+        if not premise.is_claimed and isinstance(premise.said, Comparison) and not is_a_bound(premise.said)
+        for side in premise.said.operands
+        if isinstance(side, Name)
+    }
     latest: dict[tuple[str, object], Fact] = {}
     for premise in past:
         matter = _matter(premise)
