@@ -25,7 +25,7 @@ from derive.language.latex.grammar.reader import Declares, Inexact, Unread, call
 from derive.language.latex.guesses import ambiguous
 from derive.language.latex.naming.unknowns import names_of, unknown
 from derive.language.latex.operators import matrices, optimisation
-from derive.language.latex.operators.domains import read_interval, read_set
+from derive.language.latex.operators.domains import by_coordinates, read_interval, read_set
 from derive.language.latex.operators.laws import read_distributed
 from derive.language.latex.operators.ranges import INFINITY, between, conjoined
 from derive.language.latex.sorts.symbols import Look
@@ -59,6 +59,8 @@ class Relations(Arithmetic, ABC):
         self.check_length(len(cuts))
         if colons := find(tokens, {":"}):
             return self.within(tokens[colons[0] :], self.expression)  # reports the colon
+        if (members := by_coordinates(tokens)) is not tokens:
+            return conjoined([self.relation(member) for member in split(members, {","})])
         first = tokens[: cuts[0]]
         if self.lenient and find(tokens, {r"\sim"}) and len(find(first, {"|", r"\mid"})) == 1:
             return unknown(self, tokens, "truth")  # a conditional law

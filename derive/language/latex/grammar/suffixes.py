@@ -59,6 +59,8 @@ def read_suffixes(reader: Reader, formula: Formula, start: Token, mark: tuple[To
                 elif reader.scope.shape(formula) == "number":
                     formula = reader.placed(call("max", formula.inner, Number("0")), start)
                     below, above = (None, above) if spelled(below or ()) == "+" else (below, None)
+            elif spelled(below or ()) == "+" and before[0].symbol in (r"\lceil", r"\lfloor"):
+                formula, below = reader.placed(call("max", formula, Number("0")), start), None
             if below and above and reader.scope.names and isinstance(formula, Group) and _is_an_end(below):
                 return Factor(
                     _between_ends(reader, formula, below, above) or unknown(reader, reader.taken(mark))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import pairwise
 
 from derive.language.binding import binds
@@ -15,7 +16,16 @@ from derive.language.latex.operators.ellipses import read_dotted
 from derive.language.latex.operators.ranges import Variable, clauses_for, space_of
 from derive.language.latex.operators.unstated import completed
 from derive.language.latex.sorts.symbols import Entry, Look, Symbol
-from derive.language.latex.tokens import RELATIONS, Tokens, argument_at, find, span_of, spelled, split
+from derive.language.latex.tokens import (
+    RELATIONS,
+    Tokens,
+    argument_at,
+    find,
+    span_of,
+    spelled,
+    split,
+    unbraced,
+)
 from derive.language.latex.typography.vocabulary import EXTREMA, FUNCTIONS, UNKNOWN_BINDERS
 from derive.language.walk import descendants, rewritten
 from derive.source import InputError
@@ -51,6 +61,9 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
             return listed
         reader.bracketed()
         return unknown(reader, reader.taken(mark))
+    if below and operator in EXTREMA and scope.names and reader.at(r"\{"):
+        if not (below := _with_constraint(reader, below)):
+            return unknown(reader, reader.taken(mark), "number")
     below, above = completed(reader, operator, below, above)
     if scope.names is None and (below is None or operator in UNKNOWN_BINDERS):
         raise InputError(
@@ -81,6 +94,25 @@ def read_big_operator(reader: Reader, operator: str) -> Formula:
     if scope.surveying and variables and operator.startswith("arg"):
         return call("alike", value, Name(variables[0].name), body, clauses=(variables[0].provisional,))
     return value
+
+
+def _with_constraint(reader: Reader, below: Tokens) -> Tokens:
+    """Moves the constraint of `\\inf_x \\{f(x) : g(x) \\le 0\\}` into the subscript.
+
+    Gives nothing if the constraint may bring in variables of its own.
+    """
+    start = reader.position
+    inner = reader.bracketed()
+    if cuts := find(inner, {":", r"\mid"}):
+        body, constraint = inner[: cuts[0]], inner[cuts[0] + 1 :]
+        if find(constraint, {r"\in", ";"}) or find(below, {":", r"\mid"}) or reader.at("^", "_"):
+            return ()
+        colon = replace(inner[cuts[0]], text=":")
+        opener, closer = reader.tokens[start], reader.tokens[reader.position - 1]
+        reader.splice(start, reader.position, [replace(opener, text="("), *body, replace(closer, text=")")])
+        below = [*unbraced(below), colon, *constraint]
+    reader.position = start
+    return below
 
 
 def _is_an_operand(tokens: Tokens, start: int) -> bool:

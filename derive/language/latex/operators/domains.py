@@ -90,7 +90,7 @@ def _read_stated(reader: Reader, below: Tokens, above: Tokens | None) -> list[Va
         name = split(below[1:], {"|", r"\|", r"\rvert", r"\rVert"})[0]
         below = [*name, replace(below[0], text=":"), *below]  # `\|x\| \le 1` brings in `x`
     cuts = find(below, _SUCH_THAT)
-    header = below[: cuts[0]] if cuts else below
+    header = by_coordinates(below[: cuts[0]] if cuts else below)
     variables: list[Variable] = []
     conditions = [below[cuts[0] + 1 :]] if cuts else []
     parts = split(header, {",", r"\land"})
@@ -111,6 +111,23 @@ def _read_stated(reader: Reader, below: Tokens, above: Tokens | None) -> list[Va
         earlier = [variables[-1].condition] if variables[-1].condition else []
         variables[-1] = replace(variables[-1], condition=conjoined(earlier + parsed))
     return variables
+
+
+def by_coordinates(tokens: Tokens) -> Tokens:
+    """`(i, j) \\in [n]^2` and `(i, j) \\in [m] \\times [n]`, as one membership for each letter."""
+    pair, *sets = split(tokens, {r"\in"})
+    if len(sets) != 1 or enclosed(pair) != "()":
+        return tokens
+    letters, factors = split(pair[1:-1], {","}), split(sets[0], {r"\cdot"})
+    base, *powers = split(sets[0], {"^"})
+    if len(powers) == 1 and spelled(unbraced(powers[0])) == str(len(letters)):
+        factors = [base] * len(letters)
+    are_ranges = all(enclosed(factor) == "[]" and not find(factor[1:-1], {","}) for factor in factors)
+    if not are_ranges or len(factors) != len(letters) or any(len(letter) != 1 for letter in letters):
+        return tokens
+    sign = tokens[len(pair)]
+    parts = zip(letters, factors, strict=True)
+    return [token for letter, ends in parts for token in (replace(sign, text=","), *letter, sign, *ends)][1:]
 
 
 def _group_length(parts: list[Tokens]) -> int:

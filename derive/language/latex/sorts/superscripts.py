@@ -40,14 +40,15 @@ def _beside_one(node: Node) -> tuple[Formula, ...]:
 
 def uses_of_superscripts(passage: Passage) -> set[tuple[Use, Symbol]]:
     uses: set[tuple[Use, Symbol]] = set()
-    raised: set[int] = set()
+    scripts: set[int] = set()
     for power, _, letter in _raised(passage):
         family = power.left.base if isinstance(power.left, Index) else power.left
-        raised |= {id(power.left), id(family), id(counter_of(power.right))}
+        scripts |= {id(power.left), id(family), id(counter_of(power.right))}
         if isinstance(power.right, Binary):
             uses.add(("shifted", letter))
+    scripts |= {id(index) for node in passage.nodes if isinstance(node, Index) for index in node.indices}
     for node in passage.nodes:
-        if isinstance(node, Name) and id(node) not in raised and (symbol := passage.symbol(node)):
+        if isinstance(node, Name) and id(node) not in scripts and (symbol := passage.symbol(node)):
             uses.add(("level", symbol))
         uses |= {("rate", rate) for part in _beside_one(node) if (rate := passage.symbol(part))}
     return uses

@@ -24,8 +24,8 @@ Chance = Literal["random", "constant", "open"]
 # `called` is `f(x)`, `factor` is `2f`, `varied` has an index that is not a numeral.
 # `counted` runs over a range of integers somewhere, and `variable` is for `e` and `pi`.
 # `described` is a function that stands without arguments only to be called convex or smooth.
-# `level` stands elsewhere than in `x^k`, `shifted` is the `k` of `x^{k+1}`, `rate` is set against 1,
-# and an `upper index` stands above a vector.
+# `level` stands elsewhere than in `x^k` or as a subscript, `shifted` is the `k` of `x^{k+1}`,
+# `rate` is set against 1, and an `upper index` stands above a vector.
 Use = Literal[
     "spelled",
     "written",
