@@ -313,7 +313,7 @@ def _without_replaced(facts: list[Fact]) -> list[Fact]:
     introduced: dict[str, Fact] = {}
     kept: list[Fact] = []
     for fact in facts:
-        newer = next((introduced[name] for name in fact.subjects if name in introduced), None)
+        newer = next((introduced[name] for name in sorted(fact.subjects) if name in introduced), None)
         if newer and newer.sentence is not fact.sentence and fact.mood in (*_LASTING, "each", "if"):
             # What was derived in between spoke of the old one, unless that was any number in a range.
             is_chosen = _is_an_equation(newer) and fact.tokens and not _is_an_equation(fact)
