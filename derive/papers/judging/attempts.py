@@ -26,6 +26,7 @@ from derive.walk.renaming import Renaming
 
 # Shares of the effort that a one-off step is given.
 EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01, 0.05, 0.08, 0.15, 1.0
+EFFORT_AT_SIGHT = 0.012  # enough where a link only adds up its premises, however many it has
 GLANCE_STEPS, LOOK_STEPS, LONG_LOOK_STEPS = 4_000, 20_000, 160_000
 _TRIALS = 6
 

@@ -77,6 +77,9 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         for given in comments.givens
         for premise in offers.of(given)[0]
     ]
+    letters = letters_of(display.maths.tokens)
+    offer = offers.to(formula, letters, around)
+    selection = select(formula, offer.premises, own, comments.declared)
     here = Fact("hypothesis", display.maths.span, frozenset())
     conditions = [part for part in display.links if part.role == "condition" and part.formula]
     own += [
@@ -84,9 +87,6 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         for part in conditions
         if part.formula and part.relation != "since"
     ]
-    letters = letters_of(display.maths.tokens)
-    offer = offers.to(formula, letters, around)
-    selection = select(formula, offer.premises)
     link = replace(link, guesses=(*link.guesses, *_hidden_variables(formula, offer.premises)))
     # A formula in a reason is claimed by the text, like one after "since" in the prose.
     reasons = (part for part in conditions if part.relation == "since" and part.span.line >= link.span.line)
@@ -102,6 +102,8 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         is_hedged, unclear = False, ""
     elif not unclear and (left_out := offer.left_out(formula, list(selection))):
         unclear = f"it may rest on {left_out.span.place}"
+    if unread := next((given for given in comments.givens if not offers.of(given)[1]), None):
+        unclear = f"what {unread.span.place} says was not read"
     return Claim(
         link,
         formula,
@@ -112,6 +114,10 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         may_alarm=not is_hedged
         or (mood not in ("open", "event") and (is_in_a_chain or not around.may_be_false)),
         unclear="its sentence may not claim it outright" if is_hedged else unclear,
+        confirmed=tuple(
+            each for each in comments.confirmed if each.region in around.sentence.region.around()
+        ),
+        has_comments=any(premise.fact.kind == "comment" for premise in (*own, *selection)),
     )
 
 

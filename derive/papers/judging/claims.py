@@ -12,6 +12,7 @@ from derive.papers.judging.premises import Premise, is_a_bound, names_of
 from derive.papers.judging.questions import Answer, Question, tag
 from derive.papers.judging.relevance import Selection
 from derive.papers.judging.roles import defined_symbol, is_a_sign
+from derive.papers.text.comments import Confirmed
 from derive.source import InputError
 
 
@@ -25,6 +26,8 @@ class Claim:
     declared: tuple[str, ...]
     may_alarm: bool
     unclear: str  # why a counterexample would not refute it
+    confirmed: tuple[Confirmed, ...] = ()
+    has_comments: bool = False
     _readings: dict[tuple[Premise, ...], Reading] = field(default_factory=dict, init=False)
 
     @property
@@ -49,8 +52,9 @@ class Claim:
             return None
         if said <= {*self._reading(used).conditions, *self._reading(used).narrowing}:
             return None
-        chosen = Selection([premise for premise in used if premise not in self.own])
-        return replace(self, chosen=chosen, may_alarm=False, unclear="some premises are left out")
+        own = [premise for premise in self.own if premise in used]
+        chosen = Selection([premise for premise in used if premise not in own])
+        return replace(self, own=own, chosen=chosen, may_alarm=False, unclear="some premises are left out")
 
     def question(self, models: bool) -> Question:
         self._reading(self.own)
@@ -67,8 +71,9 @@ class Claim:
             not self.unclear,
             models,
             self.is_annotated,
-            tuple(place for place, premise in enumerate(levels[-1]) if premise.is_borrowed),
+            tuple(place for place, premise in enumerate(levels[-1]) if premise.is_a_condition),
             tuple(at for at, each in enumerate(levels[-1]) if each.is_claimed and not is_a_bound(each.bare)),
+            self.has_comments or bool(self.declared),
         )
 
     def _drop_misfits(self) -> None:

@@ -14,6 +14,7 @@ from derive.language.printing import plain
 from derive.models.finder import Effort, find_counterexample
 from derive.models.numerics import sample
 from derive.papers.judging.attempts import (
+    EFFORT_AT_SIGHT,
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,
     FULL_EFFORT,
@@ -48,7 +49,7 @@ class _Decision:
         self.attempts = Attempts(clock, engines, question)
         self.cases = Cases(clock, question, notions, self.attempts.is_absurd)
         # A link gets the effort of a one-off step if nothing is missing, or its author wrote comments for it.
-        self.is_thorough = question.is_clear or bool(question.declared)
+        self.is_thorough = question.is_clear or question.has_comments
         self.sieve = Sieve(self.cases, self.attempts)
 
     @property
@@ -60,7 +61,7 @@ class _Decision:
         for case, effort in self.sieve.candidates():
             if proof := self.attempts.proved(case, effort):
                 return self._settled(proof)
-            least = least or case
+            least = least or (case if effort > EFFORT_AT_SIGHT else None)
         fullest = self.sieve.fullest[-1]
         if self.attempts.is_false(fullest.statement):
             return self._false(fullest)

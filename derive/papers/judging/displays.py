@@ -66,25 +66,26 @@ class Displays:
                         *GRANTING,
                     }
                     yield display
-                elif fault := self._obey(event):
+                elif fault := self._obey(event, sentence):
                     yield fault
             self.reach.leave(sentence, is_understood)
             self._letters.update(*(letters_of(maths.tokens) for maths in sentence.formulas))
 
-    def _obey(self, event: Directive | InputError) -> InputError | None:
+    def _obey(self, event: Directive | InputError, sentence: Sentence) -> InputError | None:
         if isinstance(event, InputError):
             skipped = self.comments.next_display == "skip"
             self.comments = replace(self.comments, next_display="")
             return None if skipped else event
         try:
-            self.comments = self.comments.after(event)
+            self.comments = self.comments.after(event, sentence.region)
         except InputError as error:
             self.comments = replace(self.comments, fault=event.span)
             return error if error.span.line else InputError(error.message, event.span, error.advice)
         return None
 
     def _stretch_of(self, sentence: Sentence) -> Stretch:
-        sentences, declarations = self._sharing[sentence], self.comments.declarations
+        sentences, comments = self._sharing[sentence], self.comments
+        declarations = comments.declarations, comments.formulas
         before = self._stretch_is_for
         if not self._stretch or before[0] is not sentences or before[1] != declarations:
             homes = dict.fromkeys(part.region.home for part in sentences)
@@ -96,7 +97,9 @@ class Displays:
                 if maths in own
             ]
             formulas = [maths for maths in own if not maths.fault]
-            self._stretch = Stretch(formulas, stated, self.comments.declared, self.document)
+            self._stretch = Stretch(
+                [*formulas, *comments.formulas], [*comments.sorts, *stated], comments.declared, self.document
+            )
             self._stretch_is_for = sentences, declarations
         return self._stretch
 

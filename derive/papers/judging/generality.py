@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from derive.language.binding import binds, free_names
@@ -55,6 +55,23 @@ def generalised(premise: Premise, granted: Sequence[Premise], claim: Formula) ->
     ]
     formula = under([other.formula for other in supposed], formula)
     return General(formula, frozenset(variables | indices), premise.fact.picked.union(points))
+
+
+def of_a_comment(premise: Premise, claim: Formula, declared: Collection[str]) -> General:
+    """An index that the link writes may be that of an induction. Only a bound is surely said of others."""
+    formula, variables = _unquantified(premise.formula)
+    variables |= _parameters(premise, ()).difference(declared)
+    written = set(free_names([claim]))
+    bound = {name for node in descendants(claim) for name in binds(node)} - written
+    indices = _free_indices(premise) | (bound & _indices_in(premise.said) & premise.names)
+    indices -= {*variables, *range_ends([claim]), *declared}
+    doubtful = set() if is_a_bound(premise.formula) else indices & written
+    return General(formula, frozenset(variables | indices), frozenset(doubtful))
+
+
+def _indices_in(formula: Formula) -> set[str]:
+    members = (node for node in descendants(formula) if isinstance(node, Index))
+    return {name for member in members for name in free_names(member.indices)}
 
 
 def _unquantified(formula: Formula) -> tuple[Formula, set[str]]:
@@ -123,6 +140,4 @@ def _free_indices(premise: Premise) -> set[str]:
         if is_in_a_proof or re.search("induct", sentence.text, re.IGNORECASE):
             return set()
     part = premise.defined if premise.defined and not premise.is_claimed else premise.said
-    members = (node for node in descendants(part) if isinstance(node, Index))
-    indices = {name for member in members for name in free_names(member.indices)}
-    return (indices & _INDICES & premise.names) - range_ends([premise.said]) - _SIZES
+    return (_indices_in(part) & _INDICES & premise.names) - range_ends([premise.said]) - _SIZES

@@ -64,6 +64,10 @@ class Premise:
     def is_claimed(self) -> bool:
         return self.fact.is_claimed
 
+    @property
+    def is_a_condition(self) -> bool:
+        return self.is_borrowed or bool(self.proviso or self.fact.proviso)
+
     @cached_property
     def defined(self) -> Formula | None:
         """The left side, if that is a symbol which it sets equal to something."""

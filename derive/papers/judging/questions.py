@@ -30,8 +30,9 @@ class Question:
     is_clear: bool  # all that bears on its symbols was read
     models: bool
     is_annotated: bool  # comments declare all its names, so the author has said what it rests on
-    borrowed: tuple[int, ...] = ()  # the premises that were said out of its reach
+    borrowed: tuple[int, ...] = ()  # the premises that were said out of its reach, or under a proviso
     claimed: tuple[int, ...] = ()  # earlier lines, other than bounds: that they have a value is no ground
+    has_comments: bool = False
 
 
 @dataclass

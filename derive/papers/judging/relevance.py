@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from math import fsum
 
@@ -11,7 +11,7 @@ from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.walk import children
-from derive.papers.judging.generality import POINTS, General, generalised
+from derive.papers.judging.generality import POINTS, General, generalised, of_a_comment
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
     OPERATORS,
@@ -52,8 +52,12 @@ class Selection:
             premises[:] = [premise for premise in premises if premise in kept]
 
 
-def select(claim: Formula, offered: Sequence[Premise]) -> Selection:
+def select(
+    claim: Formula, offered: Sequence[Premise], comments: Sequence[Premise], declared: Collection[str]
+) -> Selection:
+    """The link has the comments as they stand, so only their instances are chosen."""
     ranking = _Ranking(without_brackets(claim), offered)
+    ranking.start_from(comments, declared)
     bounds = ranking.bounds()
     near, far = ([premise for count in counts for premise in ranking.round(count)] for counts in (NEAR, FAR))
     return Selection(bounds, near, far)
@@ -130,7 +134,17 @@ class _Ranking:
         self.terms.add(claim)
         self.candidates: dict[Formula, _Candidate] = {}
         self.chosen: dict[Formula, Premise] = {}
+        self.comments: Sequence[Premise] = ()
         self._known_terms = -1
+
+    def start_from(self, comments: Sequence[Premise], declared: Collection[str]) -> None:
+        self.comments = comments
+        for premise in comments:
+            self.offered.insert(0, (premise, of_a_comment(premise, self.claim, declared)))
+            self.distances[premise.fact] = 0
+            self.chosen[premise.bare] = premise
+            if premise.defined in self.weights:
+                self._take(_Candidate(premise, frozenset(_atoms(premise.said)), 0))
 
     def _is_of_use(self, premise: Premise) -> bool:
         if premise.is_borrowed and isinstance(premise.defined, Name) and premise.defined.name in POINTS:
@@ -154,12 +168,18 @@ class _Ranking:
             # "Taking $\lambda = t$" applies a bound that holds for all $\lambda$ as it stands.
             is_chosen = premise.is_claimed and not self.defined.isdisjoint(general.variables)
             for instance in [*found, premise] if is_chosen or not found else found:
-                if instance.bare not in self.candidates and (usable := self._usable(instance, premise)):
+                if self._is_new(instance) and (usable := self._usable(instance, premise)):
                     bonus = 0.3 * premise.is_cited - 0.2 * premise.is_borrowed - 0.1 * premise.is_a_lemma
                     bonus += 0.1 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
                     bonus += 0.15 * (len(opened(instance.bare)[0]) > len(opened(premise.bare)[0]))
+                    bonus += 0.3 * (premise.fact.kind == "comment")
                     bonus -= 0.15 * bool(premise.fact.proviso and premise.is_claimed)
                     self.candidates[instance.bare] = _Candidate(usable, frozenset(_atoms(usable.said)), bonus)
+
+    def _is_new(self, premise: Premise) -> bool:
+        """Or on firmer ground: "by convexity" stands nearer than the hypothesis that it recalls."""
+        known = self.candidates.get(premise.bare)
+        return not known or (known.premise.is_a_condition and not premise.is_a_condition)
 
     def _usable(self, instance: Premise, premise: Premise) -> Premise | None:
         """To have been said before is no ground for a link. To apply a lemma or an earlier line is."""
@@ -211,7 +231,8 @@ class _Ranking:
             known = len(premise.names & self.names) / max(1, len(premise.names))
             return weight and 0.25 + 0.2 * weight + 0.2 * known + candidate.bonus
         if premise.defined and not premise.is_claimed:
-            if any(_replaces(other, premise) for other in self.chosen.values()):
+            others = (other for other in self.chosen.values() if other not in self.comments)
+            if any(_replaces(other, premise) for other in others):
                 return 0
             if premise.is_borrowed and len(premise.names & self.names) < 2:
                 return 0  # it would only trade one free letter for others

@@ -5,7 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from derive.papers.judging.attempts import EFFORT, EFFORT_WHEN_LIKELY, LONG_LOOK_STEPS, LOOK_STEPS, Attempts
+from derive.papers.judging.attempts import (
+    EFFORT,
+    EFFORT_AT_SIGHT,
+    EFFORT_WHEN_LIKELY,
+    LONG_LOOK_STEPS,
+    LOOK_STEPS,
+    Attempts,
+)
 from derive.papers.judging.cases import Case, Cases
 
 _MOST_DECISIVE, _MOST_LONG_LOOKS = 2, 4
@@ -40,7 +47,7 @@ class Sieve:
         """The cases that may be true. Premises may help or hinder, so the fewest that may do come first."""
         kept = list(range(self.question.fixed))
         alone = self.cases.general(0).keeping(kept)
-        if is_likely := not self._is_false(alone):
+        if is_likely := not self.attempts.is_false(alone.statement, LONG_LOOK_STEPS if kept else LOOK_STEPS):
             yield Candidate(alone, EFFORT_WHEN_LIKELY)
         for level in range(len(self.question.sizes)):
             if not (full := self.cases.fullest(level)):
@@ -50,11 +57,14 @@ class Sieve:
                 self.false.append(full)
                 kept, is_likely = full.places, False
             elif level and not is_likely:
+                yield Candidate(full, EFFORT_AT_SIGHT)
                 yield from self._sifted(full, kept)
                 kept = self.false[-1].places
             elif level <= _NEAR:
                 yield Candidate(full, EFFORT if is_likely else EFFORT_WHEN_LIKELY)
                 is_likely = True
+            else:
+                yield Candidate(full, EFFORT_AT_SIGHT)
 
     def _sifted(self, full: Case, kept: list[int]) -> Iterator[Candidate]:
         blocking: list[int] = []  # no model is found with them, so they may well be what it needs

@@ -12,6 +12,7 @@ from derive.language.latex.context import Link
 from derive.language.printing import plain
 from derive.papers.judging.batches import Display
 from derive.papers.judging.claims import Claim
+from derive.papers.judging.confirming import take_confirmed
 from derive.papers.judging.premises import Premise
 from derive.papers.judging.questions import Answer, Question
 from derive.papers.text.facts import Fact
@@ -92,6 +93,7 @@ class Verdicts:
                 list(dict.fromkeys(line.assumed)),
                 list(dict.fromkeys(line.conditions)),
             )
+            take_confirmed(line, claim.confirmed)
             line.verdict = "conditional" if line.conditions else "proved"
         elif claim.unclear:
             vague = "it may rest on text that was not read"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from derive.papers.tex import standard
 from derive.papers.tex import tokens as t
 from derive.papers.tex.arguments import Mismatch
 from derive.papers.tex.branching import Branching, unknown
+from derive.papers.tex.directives import first_and_rest, latex_in, with_dollars_printed
 from derive.papers.tex.expander import MAX_RUN, Runaway
 from derive.papers.tex.lexer import Input
 from derive.papers.tex.meanings import Group, Macro, Meaning, Primitive, Register, Standard
@@ -19,7 +19,6 @@ from derive.papers.tex.quantities import assign_register
 from derive.papers.tex.tokens import TexToken
 from derive.source import InputError, Span
 
-_LATEX_HYPOTHESIS = re.compile(r"given\s+(?:\w+\s*:(?!=)\s*)?(?=\$|.*\\)")
 _MATH_GROUPS = ("$", "display")
 
 
@@ -211,13 +210,13 @@ class Engine(Branching):
         if doubt := self.standing_doubt():
             self.page.add(InputError(f"cannot tell whether this comment counts: {doubt}", token.span))
             return
+        token, rest = first_and_rest(token)
+        self.push(rest)
         self.page.add(Directive(token.text, token.span))
-        if found := _LATEX_HYPOTHESIS.match(token.text):
+        if latex := latex_in(token):
             span = token.span
-            place = Span(span.path, span.line, span.column + found.end(), span.line, span.end_column)
-            tokens = [
-                part for part in self.lexed(token.text[found.end() :], place) if part.category != t.SHIFT
-            ]
+            place = Span(span.path, span.line, span.end_column - len(latex), span.line, span.end_column)
+            tokens = with_dollars_printed(self.lexed(latex, place))
             self.open_formula("directive", "display", place)
             self.push([*tokens, t.command(r"\derive@close", place)])
 

@@ -10,24 +10,36 @@ from functools import cached_property, reduce
 from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Name, Node
 from derive.language.latex.context import Context
+from derive.language.latex.tokens import Tokens
 from derive.language.plain.formula_parser import FormulaParser
 from derive.language.plain.tokens import tokenize_line
 from derive.language.proofs import Declaration
 from derive.language.walk import rewritten
+from derive.papers.tex.directives import COMMANDS
 from derive.papers.tex.page import Directive, Maths
+from derive.papers.text.comment_words import Said, said_in
 from derive.papers.text.facts import Fact
+from derive.papers.text.structure import Region
 from derive.papers.text.symbols import letters_of
 from derive.source import InputError, Span
 
-COMMANDS = ("let", "given", "assume", "skip", "begin", "end", "reset")
-
 _LABEL = re.compile(r"\w+\s*:(?!=)\s*")
+
+
+@dataclass(frozen=True)
+class Confirmed:
+    text: str  # a condition, as an answer words it
+    span: Span
+    region: Region  # it ends with that
 
 
 @dataclass(frozen=True, eq=False)
 class Comments:
     declarations: tuple[Declaration, ...] = ()
     givens: tuple[Fact, ...] = ()
+    formulas: tuple[Maths, ...] = ()  # whose use of symbols shows sorts, like that of the text
+    sorts: tuple[tuple[Tokens, str], ...] = ()  # that are given in words
+    confirmed: tuple[Confirmed, ...] = ()
     fault: Span | None = None  # a comment that could not be read, without which lines might seem false
     outer: Comments | None = None  # as they were at the `begin` that is still open
     next_display: str = ""  # `skip` or `assume`
@@ -74,14 +86,20 @@ class Comments:
             formula = rewritten(formula, _with_own_p)
         return rewritten(formula, visit) if self._shared else formula
 
-    def after(self, directive: Directive) -> Comments:
+    def after(self, directive: Directive, region: Region) -> Comments:
         command, *rest = directive.text.split(maxsplit=1) or [""]
         if command not in COMMANDS:
             near = get_close_matches(command, COMMANDS, 1)
             advice = f"did you mean `{near[0]}`?" if near else f"the commands are {', '.join(COMMANDS)}"
             raise InputError(f"`{command}` is not a command of `% derive:`", directive.span, advice)
         if directive.formula:
-            return self.assuming(directive.formula)
+            if directive.formula.fault:
+                raise directive.formula.fault
+            return self._saying(said_in(directive.formula, "let" if command == "let" else "suppose"))
+        if command == "confirm":
+            if not rest:
+                raise InputError("`confirm` needs a condition, as an answer words it", directive.span)
+            return replace(self, confirmed=(*self.confirmed, Confirmed(rest[0], directive.span, region.home)))
         if command in ("let", "given"):
             return self._with_plain(command, directive)
         if rest and command != "skip":  # `skip` may say why
@@ -95,11 +113,17 @@ class Comments:
     def assuming(self, maths: Maths) -> Comments:
         if maths.fault:
             raise maths.fault
-        for link in Context([maths.tokens], self.declared).read(maths.tokens):
+        fact = Fact("comment", maths.span, letters_of(maths.tokens), maths.tokens, mood="suppose")
+        return self._saying(Said(facts=[fact]))
+
+    def _saying(self, said: Said) -> Comments:
+        formulas, sorts = (*self.formulas, *said.formulas), (*said.sorts, *self.sorts)
+        passages = [each.tokens for each in (*said.facts, *formulas) if each.tokens]
+        context = Context(passages, self.declared, stated=sorts)
+        for link in (link for fact in said.facts for link in fact.links(context)):
             if link.error or (link.role != "declaration" and link.role != "condition" and not link.formula):
                 raise link.error or InputError("this states nothing that can be assumed", link.span)
-        fact = Fact("comment", maths.span, letters_of(maths.tokens), maths.tokens)
-        return replace(self, givens=(*self.givens, fact))
+        return replace(self, givens=(*self.givens, *said.facts), formulas=formulas, sorts=sorts)
 
     def _with_plain(self, command: str, directive: Directive) -> Comments:
         text, place = directive.text[len(command) :].lstrip(), directive.span
@@ -111,7 +135,7 @@ class Comments:
             comments = reduce(Comments._declaring, parser.declarations(), self)
         else:
             formula = parser.formula()
-            fact = Fact("comment", place, frozenset(free_names([formula])), formula=formula)
+            fact = Fact("comment", place, frozenset(free_names([formula])), formula=formula, mood="suppose")
             comments = replace(self, givens=(*self.givens, fact))
         parser.finish()
         return comments
@@ -126,7 +150,7 @@ class Comments:
         return replace(self, declarations=(*kept, new), givens=givens)
 
     def _names_in(self, given: Fact) -> list[str]:
-        links = given.links(Context([given.tokens], self.declared))
+        links = given.links(Context([given.tokens, *given.described], self.declared, stated=self.sorts))
         return free_names(self.named_apart(link.formula) for link in links if link.formula)
 
 
