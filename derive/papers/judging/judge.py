@@ -14,9 +14,9 @@ from derive.papers.judging.batches import Batch, Display
 from derive.papers.judging.claims import Claim
 from derive.papers.judging.questions import Question
 from derive.papers.judging.stretches import Document
-from derive.papers.judging.verdicts import Legacy, Verdicts, fault_report
-from derive.papers.memory.fingerprints import Fingerprint, Lines
-from derive.papers.memory.moving import moved
+from derive.papers.judging.verdicts import Verdicts, fault_report
+from derive.papers.memory.fingerprints import Fingerprint
+from derive.papers.memory.moving import Position, moved
 from derive.report import LineReport, ResultReport
 from derive.source import InputError
 
@@ -31,59 +31,69 @@ class _Asked:
     questions: dict[int, tuple[Question, str]] = field(default_factory=dict)
 
 
+class _Kept(NamedTuple):
+    """The answers on a batch, where its parts stood, and how the displays before it had fared."""
+
+    results: list[ResultReport]
+    position: Position
+
+
+class _Recalled(NamedTuple):
+    """A batch whose old answers hold if those before it come out as they did."""
+
+    batch: Batch
+    fingerprint: Fingerprint
+    kept: _Kept
+
+
 class _End(NamedTuple):
     batch: Batch
     fingerprint: Fingerprint
 
 
-class _Kept(NamedTuple):
-    """The answers on a batch, where its parts stood, and how the displays before it had fared."""
-
-    results: list[ResultReport]
-    lines: list[Lines]
-    legacies: list[list[Legacy]]
+_Waiting = _Asked | InputError | _Recalled | _End
 
 
 class Judge:
     def __init__(self, answering: Answering, options: Options, document: Document) -> None:
         self.answering, self.options, self.document = answering, options, document
         self.verdicts = Verdicts()
-        self._waiting: deque[_Asked | InputError | _End] = deque()
+        self._waiting: deque[_Waiting] = deque()
+        self._unanswered = 0  # displays among them
         self._results: list[ResultReport] = []  # of the batch that is being finished
 
     def results(self, batches: Iterable[Batch]) -> Iterator[Judged]:
         for batch in batches:
             fingerprint = self.document.fingerprints.of(batch)
             kept = self.document.memory.find(fingerprint.digest, batch.watch)
-            if kept and (results := moved(kept.results, kept.lines, fingerprint.lines)):
-                yield from self._finished(leaving=0)
-                if kept.legacies == self._legacies(batch, fingerprint):
-                    yield from map(self._recalled, batch.items, results)
-                    continue
-            for item in batch.prepared():
-                self._waiting.append(self._ask(item) if isinstance(item, Display) else item)
+            for item in [_Recalled(batch, fingerprint, kept)] if kept else self._asked(batch, fingerprint):
+                self._waiting.append(item)
                 yield from self._finished(leaving=_DISPLAYS_AHEAD * self.options.workers)
-            self._waiting.append(_End(batch, fingerprint))
-        yield from self._finished(leaving=0)
+        yield from self._finished(leaving=-1)
 
     def _finished(self, leaving: int) -> Iterator[Judged]:
-        while self._waiting and (len(self._waiting) > leaving or self._is_ready(self._waiting[0])):
-            asked = self._waiting.popleft()
-            if isinstance(asked, _End):
-                self._keep(*asked)
-            else:
-                display, result = self._finish(asked)
+        while self._waiting and (self._unanswered > leaving or self._is_ready(self._waiting[0])):
+            first = self._waiting.popleft()
+            if isinstance(first, _End):
+                self._keep(*first)
+            elif not isinstance(first, _Recalled):
+                display, result = self._finish(first)
                 self._results.append(result)
                 yield display, result
+            elif results := moved(*first.kept, self._position(first.batch, first.fingerprint)):
+                yield from map(self._recalled, first.batch.items, results)
+            else:
+                self._waiting.extendleft(reversed([*self._asked(first.batch, first.fingerprint)]))
 
     # Memory
 
-    def _legacies(self, batch: Batch, fingerprint: Fingerprint) -> list[list[Legacy]]:
+    def _position(self, batch: Batch, fingerprint: Fingerprint) -> Position:
         own = {id(item.maths.tokens) for item in batch.items if isinstance(item, Display)}
-        return [self.verdicts.legacies(fact) for fact in fingerprint.facts if id(fact.tokens) not in own]
+        earlier = (fact for fact in fingerprint.facts if id(fact.tokens) not in own)
+        return Position(fingerprint.lines, [repr(self.verdicts.legacies(fact)) for fact in earlier])
 
     def _keep(self, batch: Batch, fingerprint: Fingerprint) -> None:
-        kept = _Kept(self._results, fingerprint.lines, self._legacies(batch, fingerprint))
+        kept = _Kept(self._results, self._position(batch, fingerprint))
         if not self.answering.gave_a_passing_answer:
             self.document.memory.keep(fingerprint.digest, kept, batch.watch)
         self._results, self.answering.gave_a_passing_answer = [], False
@@ -96,13 +106,19 @@ class Judge:
 
     # Asking
 
-    def _is_ready(self, asked: _Asked | InputError | _End) -> bool:
+    def _asked(self, batch: Batch, fingerprint: Fingerprint) -> Iterator[_Waiting]:
+        for item in batch.prepared():
+            yield self._ask(item) if isinstance(item, Display) else item
+        yield _End(batch, fingerprint)
+
+    def _is_ready(self, asked: _Waiting) -> bool:
         return not isinstance(asked, _Asked) or all(
             self.answering.is_ready(key) for _, key in asked.questions.values()
         )
 
     def _ask(self, display: Display) -> _Asked:
         asked = _Asked(display)
+        self._unanswered += 1
         for place, claim in display.claims.items():
             try:
                 self.verdicts.drop_false_premises(claim)
@@ -116,6 +132,7 @@ class Judge:
         if isinstance(asked, InputError):
             return None, fault_report(asked, asked.span)
         display = asked.display
+        self._unanswered -= 1
         judged: dict[int, LineReport] = {}
         for place, (question, key) in asked.questions.items():
             link = display.claims[place].link

@@ -5,19 +5,29 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from dataclasses import is_dataclass, replace
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from derive.papers.memory.fingerprints import Lines
 from derive.source import Span
 
 T = TypeVar("T")
 
+_PLACE = re.compile(r"\S+:\d+")  # with the last word of the file's name
+
 
 class _Lost(Exception):
     """It is not known where a line has gone."""
 
 
-def moved(reports: T, old: Sequence[Lines], new: Sequence[Lines]) -> T | None:
+class Position(NamedTuple):
+    """Where the parts of some work stood, and the texts that it took over from other work."""
+
+    lines: Sequence[Lines]
+    inherited: Sequence[str]
+
+
+def moved(reports: T, old: Position, new: Position) -> T | None:
+    """None if more than lines have changed."""
     if old == new:
         return reports
     try:
@@ -28,28 +38,24 @@ def moved(reports: T, old: Sequence[Lines], new: Sequence[Lines]) -> T | None:
 
 
 class _Move:
-    def __init__(self, old: Sequence[Lines], new: Sequence[Lines]) -> None:
+    def __init__(self, old: Position, new: Position) -> None:
         self._lines: dict[tuple[str, int], int] = {}
-        self._places: dict[str, str] = {}
-        for before, after in zip(old, new, strict=True):
-            name = Span(before.path, 0, 0, 0, 0).place[:-1]
+        places: set[tuple[str, str]] = set()
+        for before, after in zip(old.lines, new.lines, strict=True):
+            name = Span(before.path, 0, 0, 0, 0).place[:-1].split()[-1]
             for to, line in enumerate(range(before.first, before.last + 1), after.first):
                 self._lines[before.path, line] = to
-                if self._places.setdefault(f"{name}{line}", f"{name}{to}") != f"{name}{to}":
-                    raise _Lost
-        names = sorted({place.rpartition(":")[0] for place in self._places if place[0] != ":"})
-        self._place = re.compile(rf"(?<![^ ])(?:{'|'.join(map(re.escape, names))}):\d+")
+                places.add((f"{name}{line}", f"{name}{to}"))
+        for was, text in zip(old.inherited, new.inherited, strict=False):
+            places.update(zip(_PLACE.findall(was), _PLACE.findall(text), strict=False))
+        self._places = dict(places)
+        is_one_to_one = len(places) == len(self._places) == len({*self._places.values()})
+        if not is_one_to_one or self.of(old.inherited) != new.inherited:
+            raise _Lost
 
     def of(self, value: Any) -> Any:
         if isinstance(value, str):
-            if "at line " in value:
-                raise _Lost
-            # A place that is not among the lines is inherited, from a link that is checked to be the same.
-            return (
-                self._place.sub(lambda found: self._places.get(found[0], found[0]), value)
-                if ":" in value
-                else value
-            )
+            return _PLACE.sub(lambda at: self._places.get(at[0], at[0]), value) if ":" in value else value
         if isinstance(value, list | tuple):
             return type(value)(map(self.of, value))
         if isinstance(value, Span):

@@ -131,7 +131,7 @@ class Reader(ABC):
         """Takes the first of two readings that the author could have told apart."""
         if not self.lenient:
             raise ambiguous(chosen, other, span, advice)
-        self.guesses.append(Guess("choice", f"at line {span.line}, column {span.column}, {chosen}"))
+        self.guesses.append(Guess("choice", f"at {span.place}, column {span.column}, {chosen}"))
 
     def assume(self, text: str, span: Span, advice: str = "") -> None:
         """Settles what use leaves open."""
