@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Final
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes four times as long to make
 class Span:
     """Lines and columns count from 1; the end column is one past the last character."""
 
-    path: str
-    line: int
-    column: int
-    end_line: int
-    end_column: int
+    path: Final[str]
+    line: Final[int]
+    column: Final[int]
+    end_line: Final[int]
+    end_column: Final[int]
 
     @property
     def place(self) -> str:

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, field
+from typing import Final, Literal
 
 from derive.limits import MAX_FORMULA_CHARACTERS
 from derive.source import NOWHERE, InputError, Span
@@ -30,22 +30,22 @@ OPERATORS = frozenset({"+", "-", "*", "/", r"\cdot", r"\cup", r"\cap", r"\setmin
 _TOKEN = re.compile(r"(?P<blank>\s+|%[^\n]*\n?)|\\(?:[A-Za-z]+|.)|[<>]=|.", re.DOTALL)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # a frozen one takes four times as long to make
 class Token:
     """A `word` is a named operator or a name set in a `font`; `text` is prose; a `note` is prose set apart.
 
     The font of a symbol says which of its spellings was used, where the grammar needs to know.
     """
 
-    text: str
-    span: Span = NOWHERE
-    kind: Kind = "symbol"
-    font: str = ""
-    gap: Literal["", "blank", "thin"] = ""  # the space before it
+    text: Final[str]
+    span: Final[Span] = NOWHERE
+    kind: Final[Kind] = "symbol"
+    font: Final[str] = ""
+    gap: Final[Literal["", "blank", "thin"]] = ""  # the space before it
+    symbol: str = field(init=False, repr=False, compare=False)  # its text, if it is of that kind
 
-    @property
-    def symbol(self) -> str:
-        return self.text if self.kind == "symbol" else ""
+    def __post_init__(self) -> None:
+        self.symbol = self.text if self.kind == "symbol" else ""
 
     @property
     def shown(self) -> str:
