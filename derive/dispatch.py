@@ -94,6 +94,7 @@ def unread(path: Path, faults: Iterable[Diagnostic]) -> ResultReport:
 
 
 def _check_tex(path: Path, options: Options, progress: Progress, on_display: OnDisplay) -> FileReport:
+    warm_up()
     from derive.papers.paper import check_paper
 
     paper = check_paper(path, options, progress=progress, on_result=lambda result: on_display(path, result))

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from derive.checking.options import Options
 from derive.checking.store.versions import digest_of
-from derive.checking.workers.pool import Stop, pool, warm_up
+from derive.checking.workers.pool import Stop, pool
 from derive.papers.judging.answering import Answering
 from derive.papers.judging.batches import Display
 from derive.papers.judging.displays import Displays
@@ -50,7 +50,7 @@ def check_paper(
     with pool(options.workers, stop) as workers:
         answering = Answering(options, workers)
         key = digest_of("paper", answering.version, options.counterexamples, str(path), os.getcwd())
-        memory = Memory(key if options.cache else "", on_miss=warm_up)
+        memory = Memory(key if options.cache else "", on_miss=answering.expect_questions)
         displays = Displays(
             structure_of(printed.items), printed.root is not None, answering.spellings, memory, progress
         )

@@ -10,13 +10,22 @@ from pathlib import Path
 import pytest
 
 from derive.checking.steps.one_off import _without_the_prover
-from derive.checking.workers.pool import Job, pool, run
+from derive.checking.workers.pool import Job, pool, rehearse, run, shut_down
 
 HERE = str(Path(__file__).parent)
 
 
 def process_id(clock, engines):
     return os.getpid()
+
+
+def mark_and_fail(clock, engines):
+    os.environ["REHEARSED"] = str(os.getpid())
+    raise ValueError
+
+
+def read_the_mark(clock, engines):
+    return int(os.environ.pop("REHEARSED"))
 
 
 def spin(clock, engines):
@@ -64,6 +73,13 @@ def eventually(condition):
 
 def test_a_worker_is_another_process_and_is_used_again():
     assert run(job(process_id)).value == run(job(process_id)).value != os.getpid()
+
+
+def test_a_rehearsal_is_done_first_and_its_end_is_taken_for_no_answer():
+    shut_down()
+    worker = run(job(process_id)).value
+    rehearse(job(mark_and_fail))
+    assert run(job(read_the_mark)).value == worker
 
 
 def test_a_stage_that_overruns_leaves_time_for_the_next():

@@ -12,6 +12,8 @@ from derive.checking.store.versions import digest_of
 from derive.papers import paper
 from derive.papers.judging.answering import Answering
 from derive.papers.judging.questions import Answer
+from derive.papers.memory.fingerprints import Lines
+from derive.papers.memory.moving import Position, moved
 
 MAIN = r"""\documentclass{article}
 \newcommand{\gap}{a - b}
@@ -49,6 +51,9 @@ class Arbitrary(Answering):
 
     asked = 0
 
+    def expect_questions(self):
+        pass
+
     def ask(self, question, urgency=0):
         self.asked += 1
         key = digest_of(question)
@@ -62,7 +67,6 @@ class Arbitrary(Answering):
 def check(tmp_path, monkeypatch):
     made, loader = [], Loader(skim=True)
     monkeypatch.setattr("derive.papers.judging.answering.Loader", lambda *_, **__: loader)
-    monkeypatch.setattr(paper, "warm_up", lambda: None)
     monkeypatch.setattr(paper, "Answering", lambda *given: made.append(Arbitrary(*given)) or made[-1])
 
     def run(old="", new="", remembers=True):
@@ -104,7 +108,8 @@ def test_only_what_an_edit_bears_on_is_asked_again(check):
     assert check()[1] >= 5
     assert check()[1] == 0
     assert check("z^3", "z^5")[1] == 1
-    assert check(r"\begin{proof}", "\n\\begin{proof}")[1] <= 1
+    for start in (r"\begin{proof}", r"Let $f$"):
+        assert check(start, "\n" + start)[1] == 0
 
 
 @pytest.mark.parametrize("broken", ["language.latex.surveys.statements_in", "papers.judging.batches.select"])
@@ -118,3 +123,10 @@ def test_a_fault_of_our_own_does_not_lose_the_document(check, monkeypatch, broke
     results, _ = check()
     hit = [result["name"] for result in results if "ZeroDivisionError" in repr(result)]
     assert len(results) == 5 and hit == ["main.tex:19"]
+
+
+def test_a_place_in_an_inherited_condition_moves_and_nothing_else_may_change():
+    old = Position([Lines("my paper.tex", 9, 9)], ["x > 0, as at my paper.tex:3"])
+    new = Position([Lines("my paper.tex", 11, 11)], ["x > 0, as at my paper.tex:4"])
+    assert moved(["my paper.tex:9", *old.inherited], old, new) == ["my paper.tex:11", *new.inherited]
+    assert moved(["my paper.tex:9"], old, new._replace(inherited=["x > 1, as at my paper.tex:4"])) is None

@@ -43,6 +43,7 @@ class Job:
     seconds: float
     prover: bool = True
     megabytes: int = 150  # terms are never freed, so a worker that has grown by more is replaced
+    is_answered: bool = True
 
 
 Stop = Callable[[], str]  # a text says why all jobs must end now
@@ -79,6 +80,10 @@ class _Worker:
     def alive(self) -> bool:
         return self._process.poll() is None
 
+    @property
+    def is_new(self) -> bool:
+        return not self._known
+
     def send(self, job: Job) -> None:
         new = [lemma for lemma in dict.fromkeys(job.lemmas) if lemma not in self._known]
         self._known |= {lemma: place for place, lemma in enumerate(new, len(self._known))}
@@ -104,6 +109,13 @@ def warm_up(workers: int = 1, prover: bool = True) -> None:
     with _lock:
         while len(_idle) < workers:
             _idle.insert(0, _Worker(prover))
+
+
+def rehearse(job: Job) -> None:
+    """Gives the job to the worker that is next in turn, if that is new, so that it loads what others need."""
+    with _lock, suppress(OSError):
+        if _idle and _idle[-1].is_new:
+            _idle[-1].send(replace(job, is_answered=False))
 
 
 @atexit.register

@@ -11,6 +11,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from multiprocessing.connection import Connection
 from pkgutil import resolve_name
@@ -122,25 +123,28 @@ def serve(channel: int, lifeline: int, prover: int) -> NoReturn:
         import_module("derive.checking.engines" if prover else "derive.kernel.algebra")
     gc.freeze()
     known: list[bytes] = []
+
+    def say(kind: str, value: object) -> None:
+        if is_answered:
+            parent.send((kind, value))
+
     while True:
+        is_answered = True
         try:
             job, new, places = parent.recv()
+            is_answered = job.is_answered
             known += new
             lemmas = tuple([known[place] for place in places])
             function = resolve_name(job.function)
             engines = import_module("derive.checking.engines").Engines(lemmas) if job.prover else lemmas
             started = time.monotonic()
-            clock = Clock(
-                job.seconds,
-                announce=lambda value: parent.send(("announced", value)),
-                tell=lambda value: parent.send(("told", value)),
-            )
+            clock = Clock(job.seconds, announce=partial(say, "announced"), tell=partial(say, "told"))
             signal.signal(signal.SIGUSR1, clock.run_out)
-            parent.send(("started", None))
+            say("started", None)
             value = function(clock, engines, *job.arguments)
             is_worn = _peak_bytes() - at_first > job.megabytes * 1024**2
-            parent.send(("finished", (value, time.monotonic() - started, is_worn)))
+            say("finished", (value, time.monotonic() - started, is_worn))
         except (EOFError, ConnectionError):
             os._exit(0)
         except Exception as error:
-            parent.send(("failed", f"the check {cause_of(error)}"))
+            say("failed", f"the check {cause_of(error)}")

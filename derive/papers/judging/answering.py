@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from derive.checking.options import STEP_SECONDS, Options
 from derive.checking.project.checker import Checker
 from derive.checking.project.loading import Loader
 from derive.checking.store import cache as store
 from derive.checking.store.versions import digest_of, paper_version
-from derive.checking.workers.pool import Job, Outcome, Pool
+from derive.checking.workers.pool import Job, Outcome, Pool, rehearse, warm_up
 from derive.kernel.linker import Unit
 from derive.language.defining import spellings_of
 from derive.papers.judging.questions import Answer, Question
 from derive.report import Diagnostic
 
 _DECIDE = "derive.papers.judging.deciding:decide"
+_REHEARSE = "derive.papers.judging.rehearsal:rehearse"
 _MEGABYTES = 400  # links are many and short, and a new worker costs as much as two of them
 
 
@@ -27,8 +30,19 @@ class Answering:
         self.version = digest_of(paper_version(), self._library.key, self._seconds)  # of all but the question
         self._passing: set[str] = set()  # cut short by something that may not recur, and so not kept
         self.gave_a_passing_answer = False
-        self._lemmas: tuple[bytes, ...] = ()
+        self._is_expecting = False
         self._answers: dict[str, Answer | None] = {}
+
+    @cached_property
+    def _lemmas(self) -> tuple[bytes, ...]:
+        return self._library.lemmas()
+
+    def expect_questions(self) -> None:
+        """Has workers get ready while the rest of the document is read. An edit seldom needs many."""
+        if not self._is_expecting:
+            self._is_expecting = True
+            rehearse(Job(_REHEARSE, self._lemmas, (_DECIDE.partition(":")[0],), self._seconds))
+            warm_up(min(2, self._options.workers))
 
     def ask(self, question: Question, urgency: int = 0) -> str:
         """Gives the key of the answer. A question that was answered before, in any way, costs nothing."""
@@ -37,7 +51,6 @@ class Answering:
             stored = store.load(key) if self._options.cache else None
             self._answers[key] = stored
             if stored is None:
-                self._lemmas = self._lemmas or self._library.lemmas()
                 arguments = question, self._library.notions
                 job = Job(_DECIDE, self._lemmas, arguments, self._seconds, megabytes=_MEGABYTES)
                 self._workers.submit(key, job, urgency)
