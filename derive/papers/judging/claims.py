@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive.language.formulas import Call, Comparison, Formula, Moment, Name, Node
 from derive.language.latex.context import Context, Link, Reading
 from derive.language.walk import children
-from derive.papers.judging.premises import Premise, is_a_bound, names_of
+from derive.papers.judging.premises import Premise, is_a_bound, names_of, property_in
 from derive.papers.judging.questions import Answer, Question, tag
 from derive.papers.judging.relevance import Selection
 from derive.papers.judging.roles import defined_symbol, is_a_sign
@@ -74,6 +74,8 @@ class Claim:
             tuple(place for place, premise in enumerate(levels[-1]) if premise.is_a_condition),
             tuple(at for at, each in enumerate(levels[-1]) if each.is_claimed and not is_a_bound(each.bare)),
             self.has_comments or bool(self.declared),
+            tuple(at for at, each in enumerate(levels[-1]) if property_in(each.formula)),
+            tuple(at for at, each in enumerate(levels[-1]) if each.is_borrowed or each.is_remote),
         )
 
     def _drop_misfits(self) -> None:

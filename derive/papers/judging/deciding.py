@@ -18,6 +18,7 @@ from derive.papers.judging.attempts import (
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,
     FULL_EFFORT,
+
     Attempts,
     Proof,
 )
@@ -65,6 +66,9 @@ class _Decision:
         fullest = self.sieve.fullest[-1]
         if self.attempts.is_false(fullest.statement):
             return self._false(fullest)
+        for case in self.sieve.last_resorts():
+            if proof := self.attempts.proved(case, EFFORT):
+                return self._settled(proof)
         # Premises may be too many to find a model of. A link that one edit mends does not need them all.
         false = [case for case in self.sieve.false if self._is_meant(case)]
         if false and (answer := self._false(false[:2][-1], is_all=False)).edit:

@@ -79,6 +79,12 @@ class Change(NamedTuple):
         )
         return [_with(self.formula, new, version) for version in versions]
 
+    def rescaled(self) -> list[Formula]:
+        """With the new term gone, and with it ten times as large. If both hold, only its sign matters."""
+        return [
+            _with(self.formula, self.new, Binary("*", Number(factor), self.new)) for factor in ("0", "10")
+        ]
+
 
 def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
     """The likeliest first: a step is made on the right, and a slip makes a term that stands nowhere else."""

@@ -74,6 +74,8 @@ class Mending:
         if change.may_add_slack and not change.restores:
             # From many unproved lines, some edit or other follows.
             edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
+        elif not change.restores:
+            edited = edited.keeping(set(edited.places) - {*question.remote})
         if attempts.is_false(edited.statement):
             return False
         return bool(
@@ -97,13 +99,18 @@ class Mending:
 
     def _mends_a_slip(self, case: Case, change: Change, known: KnownModels) -> bool:
         """Many edits make an inequality slack. One that mends it restores a term, or leaves it tight."""
-        if self.is_clear or change.restores or not (change.is_of_a_bound and change.may_add_slack):
+
+        def fails(formula: Formula) -> bool:
+            other = self._edited(case, change._replace(formula=formula))
+            return other is not None and (
+                known.fails(other.bare.claim) or self.attempts.is_false(other.statement, 2 * LOOK_STEPS)
+            )
+
+        if self.is_clear or change.restores:
             return True
-        stronger = (self._edited(case, change._replace(formula=each)) for each in change.stronger())
-        return all(
-            each and (known.fails(each.bare.claim) or self.attempts.is_false(each.statement, 2 * LOOK_STEPS))
-            for each in stronger
-        )
+        if change.is_of_a_bound and change.may_add_slack:
+            return all(map(fails, change.stronger()))
+        return change.kind != "an exponent" or any(map(fails, change.rescaled()))
 
     def _edited(self, case: Case, change: Change) -> Case | None:
         try:

@@ -122,6 +122,7 @@ class Offers:
                 premise,
                 formula=under(_bearing(premise, supposed), premise.formula),
                 is_cited=is_cited,
+                is_remote=fact.is_claimed and not is_cited and fact not in around.recent,
                 is_a_lemma=is_a_lemma,
                 is_borrowed=fact in around.lemmas and not is_a_lemma,
                 proviso=proviso or premise.proviso,

@@ -33,6 +33,8 @@ class Question:
     borrowed: tuple[int, ...] = ()  # the premises that were said out of its reach, or under a proviso
     claimed: tuple[int, ...] = ()  # earlier lines, other than bounds: that they have a value is no ground
     has_comments: bool = False
+    properties: tuple[int, ...] = ()  # such as `convex(f)`, of which models are hard to find
+    remote: tuple[int, ...] = ()  # borrowed, or claimed long before and not cited
 
 
 @dataclass

@@ -66,6 +66,21 @@ class Sieve:
             else:
                 yield Candidate(full, EFFORT_AT_SIGHT)
 
+    def last_resorts(self) -> Iterator[Case]:
+        """Rare counterexamples mislead the sifting, and many proofs are short among the right premises."""
+        full, question = self.fullest[-1], self.question
+        said = {*full.places} - {*question.claimed, *question.borrowed}
+        properties = {*question.properties} - {*question.borrowed}
+        choices = (
+            {*range(question.sizes[0]), *properties},
+            said | properties,
+            range(question.sizes[min(_NEAR, full.level)]),
+            full.places,
+        )
+        for case in dict.fromkeys(map(full.keeping, choices)):
+            if not self._is_false(case):
+                yield case
+
     def _sifted(self, full: Case, kept: list[int]) -> Iterator[Candidate]:
         blocking: list[int] = []  # no model is found with them, so they may well be what it needs
         for place in [place for place in full.places if place >= self.question.sizes[full.level - 1]]:

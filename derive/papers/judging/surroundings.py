@@ -16,6 +16,7 @@ from derive.source import Span
 
 MAX_FACTS_READ = 40
 MAX_LEMMAS = 8
+_RECENT = 6  # sentences
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +31,7 @@ class Surroundings:
     may_rest_on_a_chapter: bool
     cited: tuple[Fact, ...]
     near: tuple[Fact, ...]  # that reach it and bear on its letters, the nearest first
+    recent: tuple[Fact, ...]  # what the last few sentences claim, among these
     beyond: Fact | None  # one more of these, which is not read
     lemmas: tuple[Fact, ...]  # of other theorems
     standing: tuple[Fact, ...]  # adjectives and definitions that do not reach it
@@ -79,6 +81,7 @@ def surroundings_of(
         may_rest_on_a_chapter=is_a_chapter and not letters <= introduced,
         cited=tuple(cited),
         near=tuple(near[:MAX_FACTS_READ]),
+        recent=tuple(fact for fact in near if reach.position - fact.position <= _RECENT and fact.is_claimed),
         beyond=next(iter(near[MAX_FACTS_READ:]), None),
         lemmas=tuple(lemmas),
         standing=tuple(standing[:MAX_FACTS_READ]),
