@@ -7,7 +7,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from typing import NamedTuple
 
-from derive.language.formulas import Binary, Clause, Formula
+from derive.language.formulas import Binary, Clause, Comparison, Formula
 from derive.language.latex.derivatives import with_derivatives
 from derive.language.latex.grammar.logic import Logic
 from derive.language.latex.grammar.scope import Scope
@@ -161,7 +161,10 @@ class Context:
             written = written[1 : closing(written, 0)]  # `(X_t)_{t \ge 0}`
         if dotted := read_dotted(reader, split(written, {","})):
             return [dotted]
-        return [(self.names.function_for(value), None) for value in reader.values(written)]
+        values = reader.values(written)
+        if any(isinstance(value, Comparison) for value in values):
+            raise InputError("this is not one symbol", span_of(tokens))
+        return [(self.names.function_for(value), None) for value in values]
 
     def reading(self, givens: Sequence[Link | Formula], claim: Link | Formula) -> Reading:
         links = [

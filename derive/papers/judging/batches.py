@@ -36,6 +36,7 @@ class Display:
     roles: list[str] = field(default_factory=list)
     around: dict[int, Surroundings] = field(default_factory=dict)  # for each link that claims something
     claims: dict[int, Claim] = field(default_factory=dict, metadata=NOT_PRINTED)  # until they are judged
+    claimed: Fact | None = None  # all that it claims, as it stands before its sentence ends
     fault: InputError | None = None
     is_read: bool = False
 
@@ -79,7 +80,9 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
     ]
     letters = letters_of(display.maths.tokens)
     offer = offers.to(formula, letters, around)
-    selection = select(formula, offer.premises, own, comments.declared)
+    selection = select(
+        formula, [*_earlier_rows(display, link, offers), *offer.premises], own, comments.declared
+    )
     here = Fact("hypothesis", display.maths.span, frozenset())
     conditions = [part for part in display.links if part.role == "condition" and part.formula]
     own += [
@@ -119,6 +122,14 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         ),
         has_comments=any(premise.fact.kind == "comment" for premise in (*own, *selection)),
     )
+
+
+def _earlier_rows(display: Display, link: Link, offers: Offers) -> list[Premise]:
+    place = next(at for at, other in enumerate(display.links) if other.formula is link.formula)
+    if not display.claimed or not (only := frozenset(at for at in display.claimed.only or () if at < place)):
+        return []
+    premises = offers.of(replace(display.claimed, only=only))[0]
+    return [replace(each, is_of_its_chain=each.link.chain == link.chain) for each in premises]
 
 
 def _hidden_variables(formula: Formula, offered: list[Premise]) -> Iterator[Guess]:

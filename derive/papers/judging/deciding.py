@@ -18,7 +18,6 @@ from derive.papers.judging.attempts import (
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,
     FULL_EFFORT,
-
     Attempts,
     Proof,
 )

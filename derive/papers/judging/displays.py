@@ -146,6 +146,7 @@ class Displays:
                 display.around[place] = by_labels[link.cites]
         if mood not in ("open", "event") and (claimed := self._fact(display, mood, ("claim",), "display")):
             self.reach.add_display(maths, claimed, sentence)
+            display.claimed = replace(claimed)
 
     def _is_new(self, maths: Maths, name: str) -> bool:
         """Whether the document has not written this symbol before, so that an equation can only name it."""

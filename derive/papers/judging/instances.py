@@ -10,7 +10,7 @@ from typing import NamedTuple
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Clause, Formula, Index, Moment, Name, Node, Number
 from derive.language.walk import children, descendants, in_form, memory_of
-from derive.papers.judging.generality import General
+from derive.papers.judging.generality import POINTS, General, range_ends
 from derive.papers.judging.premises import conclusion, without_brackets
 from derive.papers.text.facts import substituted
 
@@ -69,8 +69,18 @@ def instances(general: General, target: Terms, defined: Formula | None) -> list[
         choices, most = matches, MAX_OF_A_DEFINITION
     else:
         choices, most = _best_choices(matches[:MAX_MATCHES]), MAX_INSTANCES
-    found = (_instance(fact, choice, target) for choice in choices)
+    # A bound for all `lambda` that writes `t` too is seldom meant at `lambda = t`, though points do meet.
+    own = {Name(name) for name in set(free_names([fact])) - variables - POINTS - _in_indices(fact)}
+    found = (
+        _instance(fact, each, target) for each in choices if defined or own.isdisjoint(each.values.values())
+    )
     return list(islice(dict.fromkeys(filter(None, found)), most))
+
+
+def _in_indices(fact: Formula) -> set[str]:
+    nodes = list(descendants(fact))
+    indices = (index for node in nodes if isinstance(node, Index) for index in node.indices)
+    return {*free_names(indices), *range_ends([fact])}
 
 
 def _matches(patterns: Collection[Node], variables: frozenset[str], target: Terms) -> Iterator[_Match]:
@@ -132,9 +142,9 @@ def _at(fact: Formula, choice: _Match) -> tuple[Formula | None, list[Index]]:
         return None, []
     instance: Formula = in_form(substituted(fact, choice.values), _with_steps_added)
     earlier = []
-    if any(_split(value)[1] < 0 for value in choice.values.values()):
+    if any(split(value)[1] < 0 for value in choice.values.values()):
         members = {node for node in descendants(without_brackets(instance)) if isinstance(node, Index)}
-        earlier = [member for member in members if any(_split(index)[1] < 0 for index in member.indices)]
+        earlier = [member for member in members if any(split(index)[1] < 0 for index in member.indices)]
     return Call(Name("all"), (instance,), choice.clauses) if choice.clauses else instance, earlier
 
 
@@ -148,26 +158,26 @@ def _binding(values: Sequence[Formula], clauses: Binders) -> Binders:
     return tuple(reversed(kept))
 
 
-def _split(formula: Node) -> tuple[Node | None, int]:
+def split(formula: Node) -> tuple[Node | None, int]:
     """`t - 1` is `t` and -1."""
     match formula:
         case Number(text) if text.isdigit() and len(text) < 4:
             return None, int(text)
         case Binary("+" | "-" as sign, start, Number(text)) if text.isdigit() and len(text) < 4:
-            base, step = _split(start)
+            base, step = split(start)
             return base, step + int(sign + text)
     return formula, 0
 
 
-def _joined(base: Node | None, step: int) -> Formula | None:
+def joined(base: Node | None, step: int) -> Formula | None:
     if not isinstance(base, Formula):
         return Number(str(step)) if step >= 0 else None
     return Binary("+" if step > 0 else "-", base, Number(str(abs(step)))) if step else base
 
 
 def _with_steps_added(node: Node) -> Node:
-    is_twice = isinstance(node, Binary) and _split(node)[0] not in (node, node.left)
-    return (_joined(*_split(node)) or node) if is_twice else node
+    is_twice = isinstance(node, Binary) and split(node)[0] not in (node, node.left)
+    return (joined(*split(node)) or node) if is_twice else node
 
 
 def _match(pattern: object, term: object, variables: Collection[str], values: Values) -> bool:
@@ -192,7 +202,7 @@ def _match(pattern: object, term: object, variables: Collection[str], values: Va
 
 def _aligned(pattern: Formula, index: Formula, variables: Collection[str]) -> tuple[object, object]:
     """`t + 1` is `s` where `t` is `s - 1`."""
-    (base, step), (other, own) = _split(pattern), _split(index)
+    (base, step), (other, own) = split(pattern), split(index)
     if step and isinstance(base, Name) and base.name in variables:
-        return base, _joined(other, own - step)
+        return base, joined(other, own - step)
     return pattern, index

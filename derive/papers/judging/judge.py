@@ -14,7 +14,7 @@ from derive.papers.judging.batches import Batch, Display
 from derive.papers.judging.claims import Claim
 from derive.papers.judging.questions import Question
 from derive.papers.judging.stretches import Document
-from derive.papers.judging.verdicts import Verdicts, fault_report
+from derive.papers.judging.verdicts import Verdicts, fault_report, lines_of
 from derive.papers.memory.fingerprints import Fingerprint
 from derive.papers.memory.moving import Position, moved
 from derive.report import LineReport, ResultReport
@@ -138,6 +138,7 @@ class Judge:
             link = display.claims[place].link
             try:
                 judged[place] = self._line(display.claims[place], question, key)
+                self.verdicts.note(display, lines_of(display, judged))  # the next row may rest on it
             except OSError:
                 raise  # of the workers, and nothing to keep as this link's answer
             except Exception as error:

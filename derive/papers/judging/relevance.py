@@ -10,7 +10,7 @@ from math import fsum
 from derive.language.binding import free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Moment, Name, Node, Number
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
-from derive.language.walk import children
+from derive.language.walk import children, descendants
 from derive.papers.judging.generality import POINTS, General, generalised, of_a_comment
 from derive.papers.judging.instances import Terms, instances
 from derive.papers.judging.premises import (
@@ -25,6 +25,7 @@ from derive.papers.judging.premises import (
     restates,
     without_brackets,
 )
+from derive.papers.judging.recurrences import unrolled
 from derive.papers.judging.roles import defined_symbol, is_a_sign
 
 NEAR = (2, 3)  # so many are chosen in each round, and the next round also matches their terms
@@ -115,6 +116,10 @@ def _taken_at(premise: Premise, general: General, instance: Formula) -> Premise:
     return found
 
 
+def _weakness(premise: Premise) -> tuple[bool, bool]:
+    return premise.is_a_condition, premise.fact.kind == "assertion"
+
+
 @dataclass(eq=False)
 class _Candidate:
     premise: Premise
@@ -125,6 +130,7 @@ class _Candidate:
 class _Ranking:
     def __init__(self, claim: Formula, offered: Sequence[Premise]) -> None:
         self.claim, self.names, self.weights = claim, set(names_of(claim)), _weights(claim)
+        self.written = frozenset(self.weights)
         self.is_an_equation, self.is_a_sign = is_an_equation(claim), is_a_sign(claim)
         granted = [premise for premise in offered if not premise.is_claimed and not premise.is_borrowed]
         self.offered = [(p, generalised(p, granted, claim)) for p in offered if self._is_of_use(p)]
@@ -165,21 +171,26 @@ class _Ranking:
         for premise, general in self.offered:
             defined = None if premise.is_claimed or isinstance(premise.defined, Name) else premise.defined
             found = [_taken_at(premise, general, each) for each in instances(general, self.terms, defined)]
+            steps = [_taken_at(premise, general, each) for each in unrolled(general, self.claim)]
             # "Taking $\lambda = t$" applies a bound that holds for all $\lambda$ as it stands.
             is_chosen = premise.is_claimed and not self.defined.isdisjoint(general.variables)
-            for instance in [*found, premise] if is_chosen or not found else found:
+            found += [premise] * (is_chosen or not found)
+            for instance in steps if premise.is_of_its_chain else [*steps, *found]:
                 if self._is_new(instance) and (usable := self._usable(instance, premise)):
-                    bonus = 0.3 * premise.is_cited - 0.2 * premise.is_borrowed - 0.1 * premise.is_a_lemma
-                    bonus += 0.1 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
-                    bonus += 0.15 * (len(opened(instance.bare)[0]) > len(opened(premise.bare)[0]))
-                    bonus += 0.3 * (premise.fact.kind == "comment")
-                    bonus -= 0.15 * bool(premise.fact.proviso and premise.is_claimed)
+                    bonus = self._bonus(instance, premise) + 0.5 * (instance in steps)
                     self.candidates[instance.bare] = _Candidate(usable, frozenset(_atoms(usable.said)), bonus)
+
+    def _bonus(self, instance: Premise, premise: Premise) -> float:
+        bonus = 0.3 * premise.is_cited - 0.2 * premise.is_borrowed - 0.1 * premise.is_a_lemma
+        bonus += 0.1 * (len(premise.places) > 1) + 0.2 / (1 + self.distances[premise.fact])
+        bonus += 0.15 * (len(opened(instance.bare)[0]) > len(opened(premise.bare)[0]))
+        bonus += 0.3 * (premise.fact.kind == "comment")
+        return bonus - 0.15 * bool(premise.fact.proviso and premise.is_claimed)
 
     def _is_new(self, premise: Premise) -> bool:
         """Or on firmer ground: "by convexity" stands nearer than the hypothesis that it recalls."""
         known = self.candidates.get(premise.bare)
-        return not known or (known.premise.is_a_condition and not premise.is_a_condition)
+        return not known or _weakness(premise) < _weakness(known.premise)
 
     def _usable(self, instance: Premise, premise: Premise) -> Premise | None:
         """To have been said before is no ground for a link. To apply a lemma or an earlier line is."""
@@ -237,7 +248,11 @@ class _Ranking:
             if premise.is_borrowed and len(premise.names & self.names) < 2:
                 return 0  # it would only trade one free letter for others
             if weight := self.weights.get(premise.defined, 0):
+                # A symbol that only a premise writes has to be got rid of.
+                weight = weight if premise.defined in self.written or not self._brought_in(premise) else 1
                 return 0.4 + 0.35 * weight + 0.1 * shared / len(candidate.atoms) + candidate.bonus
+            if defined_symbol(premise.said) not in self.names:
+                return 0
         new = len(candidate.atoms - self.weights.keys())
         if not _heads(candidate.atoms) <= self.names and not premise.is_cited:
             is_shared = any(atom in self.weights for atom in candidate.atoms if not isinstance(atom, Name))
@@ -245,7 +260,18 @@ class _Ranking:
                 return 0  # it speaks of another function
         if not shared or (premise.is_borrowed and not premise.names <= self.names):
             return 0  # a new letter would only be free to take any value
-        return shared / (shared + 0.7 * new + 0.7) + candidate.bonus
+        return shared / (shared + 0.7 * new + 0.7) + candidate.bonus - 0.3 * self._is_spanned(premise)
+
+    def _brought_in(self, definition: Premise) -> bool:
+        claimed = (other.said for other in self.chosen.values() if other.is_claimed)
+        return any(definition.defined in _atoms(said) for said in claimed)
+
+    def _is_spanned(self, premise: Premise) -> bool:
+        """Whether it is a step of a chain whose ends are chosen."""
+        return any(
+            other.fact is premise.fact and set(premise.places) < set(other.places)
+            for other in self.chosen.values()
+        )
 
     def _take(self, candidate: _Candidate) -> list[Premise]:
         premise = candidate.premise
@@ -282,4 +308,8 @@ class _Ranking:
         if isinstance(said, Comparison) and (symbol := defined_symbol(said)):
             is_defined = any(defined_symbol(p.said) == symbol for p, _ in self.offered if not p.is_claimed)
             return not is_defined and len(names_of(said)) > 1
+        if isinstance(said, Comparison) and any(isinstance(side, Number) for side in said.operands):
+            return said.relations != ("=",) and not any(
+                isinstance(a, Moment) or a == Name("P") for a in descendants(said)
+            )
         return is_a_bound(condition) or property_in(condition) in OPERATORS

@@ -110,10 +110,7 @@ class Verdicts:
         span = display.maths.span
         if display.fault:
             return fault_report(display.fault, span)
-        lines = [
-            judged.get(place) or _unjudged(link, role)
-            for place, (link, role) in enumerate(zip(display.links, display.roles, strict=True))
-        ]
+        lines = lines_of(display, judged)
         self.note(display, lines)
         errors = (
             link.error for link, line in zip(display.links, lines, strict=True) if line.verdict == "error"
@@ -130,6 +127,11 @@ class Verdicts:
             false_part="line" if verdict == "refuted" else None,
             seconds=sum(line.seconds for line in lines),
         )
+
+
+def lines_of(display: Display, judged: dict[int, LineReport]) -> list[LineReport]:
+    pairs = enumerate(zip(display.links, display.roles, strict=True))
+    return [judged.get(place) or _unjudged(link, role) for place, (link, role) in pairs]
 
 
 def _unjudged(link: Link, role: str) -> LineReport:

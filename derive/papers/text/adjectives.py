@@ -25,6 +25,7 @@ SORTS = {
     r"(?:(an?|the|any|convex|finite|closed|open|compact) )(sub)?sets?": "set",
 }
 _P = rf"(?P<P>{F}|\d+)"
+MINIMISER = "S in argmin(P(point) for point in vector)"
 # In the plain notation. `S` is the symbol or a member of its family, `FAMILY` all, and `P` the parameter.
 PROPERTIES = {
     r"non-? ?negative(?! definite)": "S >= 0",
@@ -38,6 +39,7 @@ PROPERTIES = {
     r"(mean|expectation)[- ](zero|0)|zero[- ]mean|cent(e?red)(?! at)": "E[S] = 0",
     rf"(mean|expectation|expected value) {_P}": "E[S] = P",
     rf"variance {_P}": "Var[S] = P",
+    rf"standard deviation {_P}": "Var[S] = P^2",
     r"unit variance": "Var[S] = 1",
     r"(?<!square )integrable|finite (mean|expectation)": "integrable(S)",
     r"finite (\w+ and )?(variance|second moment)|square[- ]integrable": "integrable(S^2)",
@@ -60,6 +62,7 @@ PROPERTIES = {
     rf"smooth(?= with)[\w ]* (constant|parameter) {_P}": "smooth(S, P)",
     rf"strongly[- ]convex[\w ]* (constant|parameter|modulus) {_P}": "strongly_convex(S, P)",
     rf"Lipschitz( continuous)?( function)? with( Lipschitz)? (constant|parameter) {_P}": "lipschitz(S, P)",
+    rf"(?<!local )(minimi[sz]er|optimi[sz]er|optimum) of (?P<P>{F})": MINIMISER,
     rf"Bernoulli[\w ]* (parameter|probability) {_P}": "bernoulli(S, P)",
     rf"Poisson[\w ]* (parameter|rate|mean) {_P}": "S ~ Poisson(P)",
     rf"exponential[\w ]* rate {_P}": "S ~ Exponential(P)",
@@ -80,16 +83,17 @@ _STOP = r"(?:then|such|so|let|suppose|assume|if|where|for|we"
 _STOP += r"|which|whose|that|when|(?<!respect )(?<!adapted )to|be|is|are|has|have|from|by)\b"
 _AFTER = re.compile(
     rf"(?P<subjects>{_SUBJECTS}) (?:be|is|are|has|have|denotes?|(?=with (?:finite|mean|zero|variance)))"
-    rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?|\w+ive)\b|[;:]).)*)"
+    rf"(?P<words>(?:(?!\b{_STOP}| (?:and|,) {F} (?:be|is|are|an?|\w+ive)\b|, the\b|[;:]).)*)"
 )
 _BEFORE = re.compile(
     rf"(?P<words>(?:(?:{F}|\d+)-)?(?:(?!{_STOP}|(?:of|and|in|on|over|at|under)\b)"
     rf"\b[A-Za-z][A-Za-z.-]*,? ){{1,5}})"
-    rf"(?P<subjects>{_SUBJECTS})(?!-)"
+    rf"(?<!, )(?P<subjects>{_SUBJECTS})(?!-)"
 )
 # What follows one of these is said of something else, as in "a function of positive numbers".
 _OTHER_THING = re.compile(
-    r"\b(of|on|over|in|at|(?<!martingale )with respect|under|between|and (an?|the|its))\b"
+    r"\b((?<!mi[sz]er )(?<!optimum )of|on|over|in|at|(?<!martingale )with respect|under|between"
+    r"|and (an?|the|its))\b"
 )
 _PARAMETER = re.compile(r"\b(means?|variances?|expectation|parameters?|prox(y|ies)|of|on|over|in) $")
 _COLLECTION = re.compile(r"\b(sequence|collection|family|sample) of\b")
@@ -103,6 +107,7 @@ _SIGNED = re.compile(
 )
 # After "with", these are said of something that the symbol has.
 _OF_ITSELF = re.compile(r"S [<>!]|psd|positive_definite|symmetric|invertible|convex|concave|increasing")
+_SQUARED_SIGMA = re.compile(r"\\sigma(_\w|_\{\w+\})? ?\^\{?2\}?(_\w)?")
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
     r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
@@ -161,7 +166,9 @@ def _described(
             parameter = sentence.formula(written).tokens if written and not written.isdigit() else written
             # Some authors call the variance proxy the parameter, and others its root.
             if "SIGMA" in found.groupdict() and parameter != "1" and spelling(parameter or ()) != r"\sigma":  # type: ignore[arg-type]
-                continue
+                if not _SQUARED_SIGMA.fullmatch(spelling(parameter or ())):  # type: ignore[arg-type]
+                    continue
+                template = "subgaussian(S, P)"
             properties.append((template, parameter))
             implied = (sort for sort, start in _IMPLIED_SORTS.items() if re.match(start, template))
             sorts += [sort for sort in implied if not {sort, "event"} & set(sorts)]

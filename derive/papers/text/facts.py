@@ -76,7 +76,7 @@ class Fact:
             values["P"] = Number(self.parameter)
         elif self.parameter:
             (value, clause), *others = context.subjects(split(self.parameter, {">", r"\geq", r"\ge"})[0])
-            values["P"] = value
+            values["P"] = self._as_a_function(value) if "P(" in self.template else value
             if others or (clause and clause != members[0][1]):
                 raise InputError("it is not clear which parameter belongs to which symbol", self.span)
         if "FAMILY" in self.template and isinstance(template, Call) and isinstance(template.function, Name):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from itertools import islice
 
@@ -16,9 +16,7 @@ from derive.papers.text.qualifiers import of_other_cases
 from derive.papers.text.sayings import Sayings
 from derive.papers.text.structure import Region, Sentence, Structure
 from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
-from derive.papers.text.wording import (
-    NEW_CASE,
-)
+from derive.papers.text.wording import NEW_CASE, SUPPOSING
 
 MAX_FACTS = 120  # looked at in each region, the latest first
 MAX_PAST = 40  # facts on one letter that are remembered beyond their reach
@@ -37,6 +35,7 @@ _CHANGING = re.compile(
     r"\b(now (we )?replac|swap|interchang|redefin|relabel|rescal|for another|from line to line)",
     re.IGNORECASE,
 )
+_SETTING_UP = re.compile(r"\W*(let|define|suppose|assume|fix)\b", re.IGNORECASE)
 _A_CASE = re.compile(r"\W*the [\w-]+ case\W*", re.IGNORECASE)
 _RELATIONS = frozenset(r"= < > \le \leq \ge \geq \leqslant \geqslant \approx".split())
 _LASTING = ("let", "define", "suppose")
@@ -50,6 +49,7 @@ class Reach:
         self.sayings = Sayings(structure)
         self.wordings, self.own = self.sayings.wordings, self.sayings.own
         self.position = 0
+        self._lengths = Counter(sentence.region for sentence in structure.sentences)
         self._facts: dict[Region, list[Fact]] = defaultdict(list)
         self._displays: dict[Maths, Fact] = {}
         self._unclear: dict[Region | None, dict[str, Sentence]] = defaultdict(dict)  # by letter
@@ -144,6 +144,8 @@ class Reach:
             if fact.variables & fact.letters and fact not in local:
                 fact.guards = local
             self._facts[region].append(fact)
+            if region.outer and self._is_a_premise_of_its_list(sentence):
+                self._facts[region.outer].append(fact)
             defines = fact.kind == "definition" and not any(guard.mood == "if" for guard in local)
             if defines and home.outer and not any(outer.kind in _CLOSED for outer in region.around()):
                 *_, document = region.around()
@@ -153,6 +155,12 @@ class Reach:
             for maths in sentence.formulas:
                 self._unclear[_closed_around(region)] |= dict.fromkeys(letters_of(maths.tokens), sentence)
         self.position += 1
+
+    def _is_a_premise_of_its_list(self, sentence: Sentence) -> bool:
+        """An item that only says "Let ..." is there for the items after it."""
+        is_alone = sentence.region.kind == "item" and self._lengths[sentence.region] == 1
+        moods = set(self.wordings[sentence].moods)
+        return is_alone and bool(_SETTING_UP.match(sentence.text)) and moods <= set(SUPPOSING)
 
     def _note_suppositions(self, sentence: Sentence) -> None:
         claimed = [fact for fact in self.own[sentence] if fact.is_claimed]
@@ -234,13 +242,13 @@ class Reach:
                 facts = [fact]
             elif isinstance(target, Region) and target.home.kind in ("assumption", "statement", "algorithm"):
                 facts = self._facts[target][-MAX_FACTS:]
-                facts = [fact for fact in facts if fact.kind == "display" or target.home.kind != "statement"]
+                facts = [fact for fact in facts if fact.is_claimed or target.home.kind != "statement"]
             else:
                 continue
             for fact in facts:
                 home = fact.sentence.region.home if fact.sentence else None
-                is_own_claim = home in around and home is not sentence.region.home and fact.kind == "display"
-                if not is_own_claim and fact.mood != "open" and (label in labels or fact.kind != "display"):
+                is_own_claim = home in around and home is not sentence.region.home and fact.is_claimed
+                if not is_own_claim and fact.mood != "open" and (label in labels or not fact.is_claimed):
                     yield fact
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from derive.papers.tex.page import Directive, Item, Mark, Maths, Words
+from derive.papers.text.continuation import carry_on
 from derive.papers.text.symbols import spelling, visible_end
 from derive.source import NOWHERE, InputError, Span
 
@@ -34,6 +35,12 @@ _END_OF_SENTENCE = re.compile(
 _AFTERWORD = re.compile(
     r"\s*(Here|Where|(In )?[Tt]he (\w+ ){1,3}(step|line|(in)?equalit(y|ies)|identity|bound)s? (\w+ )?"
     r"(follows?|uses?|holds?|is|are|comes?|we))\b"
+)
+# The items of a list after these words hold all together.
+_SUPPOSING_A_LIST = re.compile(
+    r"(?!.*\b(one|either|any|or|some|least|equivalent\w*|cases?|not|then|show|prove|we have)\b)"
+    r".*\b(suppose|assume)\b.*(\bthat|\bfollowing( \w+){0,2}|:)\W*$|\W*(suppose|assume)\W*$",
+    re.IGNORECASE | re.DOTALL,
 )
 _PRIVATE = re.compile("[\ue000-\ue100]")
 
@@ -139,6 +146,9 @@ class _Builder:
         self.interrupted: list[Sentence] = []  # by a footnote or a figure
         self.last_statement: Region | None = None
         self.in_heading = False
+        self.last_display: Maths | None = None  # of this region
+        self.words_since = ""
+        self.supposed_list: tuple[Region, str] | None = None  # where it stands, and its environment
 
     def take(self, item: Item) -> None:
         if isinstance(item, Words):
@@ -163,6 +173,7 @@ class _Builder:
         return bool(re.fullmatch(FORMULA, last)) and self.sentence.formula(last).is_display
 
     def _words(self, text: str, span: Span) -> None:
+        self.words_since = (self.words_since + text)[:200]
         for piece in _pieces(text):
             first = piece.lstrip()[:1]
             if first and not first.islower() and first not in ".,;":
@@ -188,7 +199,11 @@ class _Builder:
             punctuation in (",", ";")
         )
         sentence.formulas.append(maths)
+        self.words_since += character * (not maths.is_display)
         if maths.is_display:
+            if self.last_display:
+                carry_on(maths, self.last_display, " ".join(self.words_since.split()))
+            self.last_display, self.words_since = maths, ""
             sentence.events.append(maths)
             self.structure.labels |= dict.fromkeys((label for label, _ in maths.labels), maths)
 
@@ -201,7 +216,7 @@ class _Builder:
         self.sentence = Sentence(self.region)
 
     def _enter(self, region: Region) -> None:
-        self.region = region
+        self.region, self.last_display = region, None
         self.end_sentence()
 
     def _mark(self, mark: Mark) -> None:
@@ -215,6 +230,12 @@ class _Builder:
         elif mark.kind == "paragraph" and (self.in_heading or self._has_stopped()):
             self.in_heading = False
             self.end_sentence()
+        elif self.supposed_list and self._goes_on_supposing(mark, *self.supposed_list):
+            pass
+        elif (
+            mark.kind == "begin" and _kind_of(mark) == "list" and _SUPPOSING_A_LIST.match(self.sentence.text)
+        ):
+            self.supposed_list = region, mark.name
         elif mark.kind == "item" and region.kind in ("list", "item"):
             self._enter(Region("item", region if region.kind == "list" else region.outer))
         elif mark.kind == "begin" and (kind := _kind_of(mark)):
@@ -224,6 +245,17 @@ class _Builder:
             self._enter(Region(kind, region, mark.name, self.last_statement if kind == "proof" else None))
         elif mark.kind == "end":
             self._leave(mark.name)
+
+    def _goes_on_supposing(self, mark: Mark, region: Region, name: str) -> bool:
+        """Each item of such a list is read as a sentence of the text round it."""
+        if self.region is not region or not (mark.kind == "item" or (mark.kind, mark.name) == ("end", name)):
+            return False
+        self.end_sentence()
+        if mark.kind == "item":
+            self.sentence.text = "Suppose "
+        else:
+            self.supposed_list = None
+        return True
 
     def _reference(self, label: str) -> None:
         """`Proof of Theorem 3` names the statement, which may stand pages earlier."""

@@ -14,7 +14,8 @@ _GREEK = re.compile(
 _NOT_SYMBOLS = re.compile(r"\\(begin|end|eqref|tag|label|operatorname|mathbb|color|text\w*|mbox|intertext)")
 _UNSEEN = frozenset(r"\] \\ \, \; \! \quad \qquad ~ & \nonumber \notag \qedhere { }".split()) | {"\\ "}
 _RELATION = re.compile(
-    r"(:?=|<=?|>=?|:|\\(?:leq?|geq?|leqslant|geqslant|neq?|in|sim|colon|coloneqq|triangleq|equiv|subset(?:eq)?)\b)"
+    r"(:?=|<=?|>=?|:|\\(?:leq?|geq?|leqslant|geqslant|neq?|in|sim|colon|coloneqq|triangleq|equiv"
+    r"|(?:subset|succ|prec)(?:eq)?)\b)"
 )
 _SYMBOL = re.compile(
     r"((?:\\[A-Za-z]+ ?)*(?:[A-Za-z]+|\\[A-Za-z]+)(?:\^(?:\*|\+|\\star|\\ast)|')?)"

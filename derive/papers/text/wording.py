@@ -25,7 +25,7 @@ _CUES: dict[str, str] = {
     "event": "the events?|probability that|probability of",
     "define": r"defin(e|es|ed|ing)|denot\w+|put|call|called|introduc(e|ing)|shorthand|abbreviat\w+|writing",
     "let": r"let(?! us|'s)|letting|fix|fixing|consider|take|taking|choos(e|ing)|pick(ing)?|setting"
-    r"|(we |and |^)set",
+    r"|(we |and |can |may |^)set",
     "suppose": r"suppos(e|ing)|assum(e|ing)|throughout",
     "each": rf"for (all|any|every|each)|for(?= (an? |fixed |arbitrary )*{F})",
     "if": r"given(?! by)|if|when|whenever|provided|as long as|in (the )?case|plugging( in)?|substituting",
@@ -64,6 +64,16 @@ _NAMED = re.compile(
     r"|\b(i\.e\.,?|descent|method) using the update( rule)? $",
     re.IGNORECASE,
 )
+_METHOD = re.compile(
+    r"\b(algorithms?|methods?|descent|updates?|iterations?|policy|strategy|scheme|procedure|regulari[sz]er"
+    r"|step in|plays?|chooses|picks|selects|predicts)\b",
+    re.IGNORECASE,
+)
+_DERIVED = re.compile(
+    r"\b(written|rewrit\w+|express\w+|satisf\w+|reduces?|simplif\w+|achiev\w+|guarantee\w*|solution|closed"
+    r"|regret|error|rate|bound\w*|cost|time is|complexity|variance|mean|converg\w+)\b",
+    re.IGNORECASE,
+)
 # After an equation, these say that it is one case among several.
 _ONLY_AT_TIMES = re.compile(
     r",? \(?(iff?|(exactly |precisely |only )?when(ever)?|only if|otherwise|else|unless|in (the )?case"
@@ -71,6 +81,7 @@ _ONLY_AT_TIMES = re.compile(
 )
 _STATING = re.compile(
     r"(\b(have|get|obtain|that|then|thus|hence|so|therefore|implies|gives|yields|gives us|by|consequently"
+    r"|the (probability|variance|mean|expectation|value)"
     r"|notice|note|moreover|furthermore|also|clearly|see|i\.e\.|satisf(y|ies))|,),? $",
     re.IGNORECASE,
 )
@@ -82,6 +93,12 @@ _NAMING = re.compile(
     r",? $",
     re.IGNORECASE,
 )
+# And after these, it gives the value that the author goes on with.
+_OPTIMISING = re.compile(
+    r"\b(derivative|differentiating|(optimi|minimi|maximi)[sz]ing)\b[^.;]{0,80}"
+    r"\b(gives|yields|leads to|results in|get|obtain|find|have)( us)?( that)?[ ,:]*$",
+    re.IGNORECASE,
+)
 # In "(3) holds for $t = s$", the range belongs to the formula that is referred to.
 _HOLDS_FOR = re.compile(r"\b(holds?|true|valid) (also )?(for|at|with)( all| any| every| each)? $")
 _NEGATION = re.compile(
@@ -89,7 +106,8 @@ _NEGATION = re.compile(
 )
 # With one of these, a display may be true only at times, roughly, or for a value yet to be found.
 _HEDGE = re.compile(
-    r"probability|w\.h\.p|\bevent\b|\bexists?\b|there (is|are)|for some|enough|sufficiently"
+    rf"(?<!the )probability|probability(?! {F})|w\.h\.p|\bevent\b"
+    r"|\bexists?\b|there (is|are)|for some|enough|sufficiently"
     r"|\b(large|small)\b|\bzero\b|\bnot\b|n't",
     re.IGNORECASE,
 )
@@ -145,6 +163,8 @@ def wording_of(sentence: Sentence) -> Wording:
             mood = "define" if mood in ("claim", "since", "each") else mood
         elif mood == "claim" and _NAMING.search(text[: found.start()]) and _gives_a_formula(maths):
             mood = "open" if _NEGATION.search(text[: found.start()]) else "let"
+        elif mood == "claim" and _OPTIMISING.search(text[: found.start()]) and _gives_a_formula(maths):
+            mood = "let" if _is_a_lone_letter(maths) else mood
         elif _HOLDS_FOR.search(text[: found.start()]) and not _has_a_display(sentence):
             mood = "open"
         elif mood != "claim" and _is_loose(sentence, found, mood, start, cues):
@@ -169,6 +189,10 @@ def _is_an_equation(maths: Maths) -> bool:
 def _gives_a_formula(maths: Maths) -> bool:
     left, _, right = spelling(maths.tokens).partition("=")
     return _is_an_equation(maths) and not gives_a_value(maths.tokens) and left.strip() not in right
+
+
+def _is_a_lone_letter(maths: Maths) -> bool:
+    return bool(re.match(r"\\?[A-Za-z]+ ?(\^\{?(\*|\\star|\\ast)\}?)? ?=", spelling(maths.tokens)))
 
 
 def _has_a_display(sentence: Sentence) -> bool:
@@ -241,7 +265,15 @@ def _of_display(sentence: Sentence, before: str, mood: Mood, start: int, earlier
             states and mood in ("define", "let", "each", "if") and _names_only(between)
         ):
             return "define"
-    return "claim"
+    return "define" if _describes_a_method(sentence, before) else "claim"
+
+
+def _describes_a_method(sentence: Sentence, before: str) -> bool:
+    """ "The algorithm is given by" deduces nothing, as "Thus the update becomes" does."""
+    words = re.sub(r"\b(given by|as follows)\W*$", "", before)
+    if sentence.region.home.kind == "proof" or _DERIVED.search(words) or not _METHOD.search(words):
+        return False
+    return not any(cue in ("claim", "since", "open") for _, _, cue in _cues(words))
 
 
 def _carried_on(sentence: Sentence, found: re.Match[str], earlier: list[Mood]) -> Mood | None:
