@@ -179,3 +179,45 @@ def test_words_of_a_lemma_that_were_not_read_are_a_condition(links):
     lemma = r"\begin{lemma}\label{a} Let $x$ be in the unit interval. Then \[ x^2 \le x. \] \end{lemma}"
     line = links(lemma + r" Let $y > 0$. By Lemma \ref{a}, \[ y^2 \le y. \]")[-1]
     assert (line.verdict, line.conditions) == ("conditional", ["what is supposed at paper.tex:1 holds"])
+
+
+def test_a_recurrence_is_unrolled(links):
+    text = r"Let $r > 0$. By the update rule, \[ a_{k+1} \le r a_k. \] Unrolling, \[ a_T \le r^T a_0. \]"
+    line = links(text)[-1]
+    assert line.verdict == "proved" and line.grounds[-1].is_unproved
+    assert links(text.replace("r^T", "r^{T+1}"))[-1].verdict not in ("proved", "conditional")
+
+
+def test_a_row_rests_on_the_rows_above_it_and_not_on_those_below(links):
+    lines = links(r"By the balance of mass, \begin{align} u + v &= 3w \\ u - v &= w \\ u &= 2w \end{align}")
+    assert verdicts(lines) == ["unknown", "unknown", "proved"]
+    assert all(ground.is_unproved for ground in lines[-1].grounds)
+
+
+@pytest.mark.parametrize(
+    ("before", "between", "verdict"),
+    [
+        ("(a + b)^2 = (a + b)(a + b)", "", "proved"),
+        ("(a + b)^2 = (a + b)(a + b),", "which is", "proved"),
+        ("c + (a + b)^2", "where the second term is", "error"),
+        (r"(a + b)^2 = (a + b)(a + b) \quad \forall a > 0", "", "error"),
+    ],
+)
+def test_a_display_that_starts_with_a_relation_goes_on_from_the_last(links, before, between, verdict):
+    assert links(f"$$ {before} $$ {between} $$ = a^2 + 2ab + b^2 $$")[-1].verdict == verdict
+
+
+def test_a_square_that_only_takes_away_a_sign_is_no_sign_of_a_slip(links):
+    text = r"By the optimality of the point, \[ \langle g, u \rangle + \|u\|^2 \ge \|u\|^2. \]"
+    assert verdicts(links(text)) == ["unknown"]
+
+
+def test_no_alarm_rests_on_a_line_from_long_before(links):
+    start = r"By the series, \[ m = 1/p. \]" + " It is well known." * 8
+    assert links(start + r" By memorylessness, \[ m = (1 - p) m + p. \]")[-1].verdict == "unknown"
+
+
+def test_a_proof_whose_title_names_a_theorem_does_not_rest_on_it(links):
+    text = r"""\begin{theorem}\label{t} Then \[ a < b. \] \end{theorem} \begin{lemma} All is well. \end{lemma}
+        \begin{proof}[Theorem \ref{t}] By magic, \[ a < b + 1. \] \end{proof}"""
+    assert links(text)[-1].verdict == "unknown"

@@ -14,6 +14,7 @@ from derive.language.printing import plain
 from derive.models.finder import Effort, find_counterexample
 from derive.models.numerics import sample
 from derive.papers.judging.attempts import (
+    EFFORT,
     EFFORT_AT_SIGHT,
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,

@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
-from derive.language.binding import free_names
-from derive.language.formulas import Binary, Call, Comparison, Formula, Moment, Name
+from derive.language.binding import binds, free_names
+from derive.language.formulas import Binary, Call, Comparison, Formula, Group, Moment, Name
 from derive.language.latex.context import Context, Link
 from derive.language.printing import plain
 from derive.language.walk import descendants
@@ -23,7 +23,7 @@ from derive.papers.judging.premises import (
 )
 from derive.papers.judging.roles import defined_symbol
 from derive.papers.judging.surroundings import Surroundings
-from derive.papers.text.facts import Fact
+from derive.papers.text.facts import Fact, substituted
 
 _AT_TIMES = re.compile(r"\b(with (\w+ )?probability(?! (1|one)\b)|w\.h\.p)", re.IGNORECASE)
 _SMOOTHNESS = re.compile(
@@ -87,7 +87,7 @@ class Offers:
     def to(self, claim: Formula, letters: frozenset[str], around: Surroundings) -> Offer:
         offer = Offer()
         for fact in (*around.near, *around.lemmas):
-            usable, whole = self._usable(fact, around)
+            usable, whole = self._usable(fact, around, names_of(claim))
             offer.premises += usable
             if not whole and fact.letters & letters and fact in around.near:
                 offer.unread = offer.unread or fact
@@ -98,7 +98,9 @@ class Offers:
         offer.premises = [premise for premise in offer.premises if _may_serve(premise, claim)]
         return offer
 
-    def _usable(self, fact: Fact, around: Surroundings) -> tuple[list[Premise], bool]:
+    def _usable(
+        self, fact: Fact, around: Surroundings, written: frozenset[str]
+    ) -> tuple[list[Premise], bool]:
         """Each under what was supposed where it was said, and no longer is. Then whether all was read."""
         found, whole = self.of(fact)
         supposed: list[Premise] = []
@@ -120,7 +122,7 @@ class Offers:
         return [
             replace(
                 premise,
-                formula=under(_bearing(premise, supposed), premise.formula),
+                formula=_written_out(premise, _bearing(premise, supposed), lapsed, written),
                 is_cited=is_cited,
                 is_remote=fact.is_claimed and not is_cited and fact not in around.recent,
                 is_a_lemma=is_a_lemma,
@@ -131,7 +133,7 @@ class Offers:
         ], whole and not proviso
 
 
-def _bearing(premise: Premise, supposed: Sequence[Premise]) -> list[Formula]:
+def _bearing(premise: Premise, supposed: Sequence[Premise]) -> list[Premise]:
     """The definition of a symbol that it does not write cannot matter to it."""
     names, count = premise.names, -1
     kept: list[Premise] = []
@@ -143,7 +145,25 @@ def _bearing(premise: Premise, supposed: Sequence[Premise]) -> list[Formula]:
             or (defined_symbol(other.said) in names if _is_a_definition(other) else other.names & names)
         ]
         names = names.union(*(other.names for other in kept))
-    return [other.formula for other in kept]
+    return kept
+
+
+def _written_out(
+    premise: Premise, supposed: Sequence[Premise], lapsed: Sequence[Fact], written: frozenset[str]
+) -> Formula:
+    """A name that a lemma gave to a term is replaced by that term, unless the link writes it too."""
+    formula, conditions = premise.formula, {other: other.formula for other in supposed}
+    for other in supposed if premise.is_claimed else ():
+        match conditions[other]:
+            case Comparison((Name(name), value), ("=",)) if other.fact in lapsed and _is_a_definition(other):
+                rest = {each: said for each, said in conditions.items() if each is not other}
+                parts = [formula, *rest.values()]
+                bound = {each for part in parts for node in descendants(part) for each in binds(node)}
+                names = {*free_names([value])}
+                if name not in written | names and bound.isdisjoint({name, *names}) and names & written:
+                    formula = substituted(formula, {name: Group(value)})
+                    conditions = {at: substituted(said, {name: Group(value)}) for at, said in rest.items()}
+    return under([*conditions.values()], formula)
 
 
 def _is_a_definition(premise: Premise) -> bool:

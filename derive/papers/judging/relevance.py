@@ -241,6 +241,8 @@ class _Ranking:
             weight = max(weights, default=0) * (0.3 if property_in(premise.said) == "integrable" else 1)
             known = len(premise.names & self.names) / max(1, len(premise.names))
             return weight and 0.25 + 0.2 * weight + 0.2 * known + candidate.bonus
+        if isinstance(premise.said, Binary) and property_in(premise.said.right) in ("argmin", "argmax"):
+            return (0.55 + candidate.bonus) * (premise.said.left in self.weights)
         if premise.defined and not premise.is_claimed:
             others = (other for other in self.chosen.values() if other not in self.comments)
             if any(_replaces(other, premise) for other in others):

@@ -70,10 +70,9 @@ class Sieve:
         """Rare counterexamples mislead the sifting, and many proofs are short among the right premises."""
         full, question = self.fullest[-1], self.question
         bounds, properties = {*range(question.sizes[0])}, {*question.properties}
-        said = {*full.places} - {*question.claimed, *question.borrowed}
         lines = [place for place in question.claimed if place not in properties]
         plain = {*full.places} - {*lines, *question.borrowed}
-        for places in (bounds | properties, plain | properties, (said - properties) | {*lines[:1]}):
+        for places in (bounds | properties, plain | properties, plain | properties | {*lines[:1]}):
             # Among all premises no model may be found, and then no sign is supplied.
             case = self.cases.signed(full.keeping(places))
             if places - bounds and not self._is_false_at_length(case):

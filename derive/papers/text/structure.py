@@ -42,6 +42,10 @@ _SUPPOSING_A_LIST = re.compile(
     r".*\b(suppose|assume)\b.*(\bthat|\bfollowing( \w+){0,2}|:)\W*$|\W*(suppose|assume)\W*$",
     re.IGNORECASE | re.DOTALL,
 )
+_NAMING_A_STATEMENT = re.compile(
+    r"(\b(proof of|^\W*of)( \w+){0,2}|^\s*[\[(] ?(theorem|thm|lemma|proposition|corollary|claim))\W*$",
+    re.IGNORECASE,
+)
 _PRIVATE = re.compile("[\ue000-\ue100]")
 
 
@@ -262,7 +266,7 @@ class _Builder:
         if self._has_stopped():
             self.end_sentence()
         target, region = self.structure.labels.get(label), self.region
-        if re.search(r"\b(proof of|^\W*of)( \w+){0,2}\W*$", self.sentence.text[-40:], re.IGNORECASE):
+        if _NAMING_A_STATEMENT.search(self.sentence.text[-40:]):
             named = target if isinstance(target, Region) and target.kind == "statement" else None
             if region.kind == "proof" and not region.sentences:
                 region.statement = named

@@ -188,7 +188,8 @@ def _is_an_equation(maths: Maths) -> bool:
 
 def _gives_a_formula(maths: Maths) -> bool:
     left, _, right = spelling(maths.tokens).partition("=")
-    return _is_an_equation(maths) and not gives_a_value(maths.tokens) and left.strip() not in right
+    recurs = re.search(rf"{re.escape(left.strip())}(?!_)", right)
+    return _is_an_equation(maths) and not gives_a_value(maths.tokens) and not recurs
 
 
 def _is_a_lone_letter(maths: Maths) -> bool:
