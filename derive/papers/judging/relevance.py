@@ -266,7 +266,7 @@ class _Ranking:
 
     def _brought_in(self, definition: Premise) -> bool:
         claimed = (other.said for other in self.chosen.values() if other.is_claimed)
-        return any(definition.defined in _atoms(said) for said in claimed)
+        return any(atom == definition.defined for said in claimed for atom in _atoms(said))
 
     def _is_spanned(self, premise: Premise) -> bool:
         """Whether it is a step of a chain whose ends are chosen."""
