@@ -221,3 +221,20 @@ def test_a_proof_whose_title_names_a_theorem_does_not_rest_on_it(links):
     text = r"""\begin{theorem}\label{t} Then \[ a < b. \] \end{theorem} \begin{lemma} All is well. \end{lemma}
         \begin{proof}[Theorem \ref{t}] By magic, \[ a < b + 1. \] \end{proof}"""
     assert links(text)[-1].verdict == "unknown"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Let $c > 0$. By the update rule, \[ |z_{t+1}| \le (1 + c) |z_t|. \]",
+        r"Let $c > 0$ and $a \le 1$. By the spectral theorem, \[ a \le |1 - c s^2|. \]",
+    ],
+)
+def test_an_edit_that_makes_a_bound_trivial_is_no_sign_of_a_slip(links, text):
+    assert verdicts(links(text)) == ["unknown"]
+
+
+def test_that_a_subgaussian_variable_is_centred_is_a_condition(links):
+    text = r"Let $X$ be $\sigma^2$-subgaussian and $t > 0$. Then \[ P(X \ge t) \le e^{-t^2/(2\sigma^2)}. \]"
+    (line,) = links(text)
+    assert line.verdict == "conditional" and "`X` has mean 0" in line.conditions

@@ -66,7 +66,13 @@ class Change(NamedTuple):
         if not self.is_of_a_bound or self.kind != "an index":
             return False
         gone = set(descendants(self.link)) - set(descendants(self.formula))
-        return self.is_on_the_left or not any(isinstance(node, Index | Range) for node in gone)
+        members = sum(isinstance(node, Index) for node in descendants(_comparison(self.link).operands[0]))
+        is_a_recurrence = members == 1 and self.new in descendants(_comparison(self.link).operands[0])
+        return (
+            self.is_on_the_left
+            or is_a_recurrence
+            or not any(isinstance(node, Index | Range) for node in gone)
+        )
 
     def stronger(self) -> list[Formula]:
         """The changed inequality with room to spare, and with only most of the change."""

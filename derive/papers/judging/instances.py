@@ -8,7 +8,18 @@ from itertools import islice
 from typing import NamedTuple
 
 from derive.language.binding import binds, free_names
-from derive.language.formulas import Binary, Call, Clause, Formula, Index, Moment, Name, Node, Number
+from derive.language.formulas import (
+    Binary,
+    Call,
+    Clause,
+    Comparison,
+    Formula,
+    Index,
+    Moment,
+    Name,
+    Node,
+    Number,
+)
 from derive.language.walk import children, descendants, in_form, memory_of
 from derive.papers.judging.generality import POINTS, General, range_ends
 from derive.papers.judging.premises import conclusion, without_brackets
@@ -16,6 +27,9 @@ from derive.papers.text.facts import substituted
 
 MAX_INSTANCES, MAX_OF_A_DEFINITION = 3, 5
 MAX_MATCHES, MAX_TRIED = 24, 64
+
+# A bound on `P(X >= t)` is of use for `P(X < 2)` too.
+_ANY = ((Clause, "name"), (Comparison, "relations"))
 
 Values = dict[str, Formula]
 Binders = tuple[Clause, ...]
@@ -196,7 +210,7 @@ def _match(pattern: object, term: object, variables: Collection[str], values: Va
         return pattern == term
     clauses = zip(getattr(pattern, "clauses", ()), getattr(term, "clauses", ()), strict=False)
     values |= {own.name: Name(other.name) for own, other in clauses if own.name != other.name}
-    fields = (name for name in vars(pattern) if name != "span" and (type(pattern), name) != (Clause, "name"))
+    fields = (name for name in vars(pattern) if name != "span" and (type(pattern), name) not in _ANY)
     return all(_match(getattr(pattern, name), getattr(term, name), variables, values) for name in fields)
 
 

@@ -108,8 +108,10 @@ class Mending:
 
         if self.is_clear or change.restores:
             return True
-        if change.is_of_a_bound and change.may_add_slack:
-            return all(map(fails, change.stronger()))
+        if change.is_of_a_bound:
+            with_room, in_part = change.stronger()
+            if not fails(in_part) or (change.may_add_slack and not fails(with_room)):
+                return False
         return change.kind != "an exponent" or any(map(fails, change.rescaled()))
 
     def _edited(self, case: Case, change: Change) -> Case | None:

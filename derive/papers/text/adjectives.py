@@ -25,7 +25,9 @@ SORTS = {
     r"(?:(an?|the|any|convex|finite|closed|open|compact) )(sub)?sets?": "set",
 }
 _P = rf"(?P<P>{F}|\d+)"
-MINIMISER = "S in argmin(P(point) for point in vector)"
+_MINIMISER, _CENTRED = "S in argmin(P(point) for point in vector)", "0 = E[S]"
+# What only some authors mean by their words is a condition.
+PROVISOS = {_MINIMISER: "`{}` minimises over the whole space", _CENTRED: "`{}` has mean 0"}
 # In the plain notation. `S` is the symbol or a member of its family, `FAMILY` all, and `P` the parameter.
 PROPERTIES = {
     r"non-? ?negative(?! definite)": "S >= 0",
@@ -62,7 +64,7 @@ PROPERTIES = {
     rf"smooth(?= with)[\w ]* (constant|parameter) {_P}": "smooth(S, P)",
     rf"strongly[- ]convex[\w ]* (constant|parameter|modulus) {_P}": "strongly_convex(S, P)",
     rf"Lipschitz( continuous)?( function)? with( Lipschitz)? (constant|parameter) {_P}": "lipschitz(S, P)",
-    rf"(?<!local )(minimi[sz]er|optimi[sz]er|optimum) of (?P<P>{F})": MINIMISER,
+    rf"(?<!local )(minimi[sz]er|optimi[sz]er|optimum) of (?P<P>{F})": _MINIMISER,
     rf"Bernoulli[\w ]* (parameter|probability) {_P}": "bernoulli(S, P)",
     rf"Poisson[\w ]* (parameter|rate|mean) {_P}": "S ~ Poisson(P)",
     rf"exponential[\w ]* rate {_P}": "S ~ Exponential(P)",
@@ -107,7 +109,7 @@ _SIGNED = re.compile(
 )
 # After "with", these are said of something that the symbol has.
 _OF_ITSELF = re.compile(r"S [<>!]|psd|positive_definite|symmetric|invertible|convex|concave|increasing")
-_SQUARED_SIGMA = re.compile(r"\\sigma(_\w|_\{\w+\})? ?\^\{?2\}?(_\w)?")
+_SIGMA = re.compile(r"\\sigma(_\w|_\{\w+\})?(?P<squared> ?\^\{?2\}?)?")
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
     r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
@@ -165,11 +167,13 @@ def _described(
             written = next(filter(None, found.groupdict().values()), None)
             parameter = sentence.formula(written).tokens if written and not written.isdigit() else written
             # Some authors call the variance proxy the parameter, and others its root.
-            if "SIGMA" in found.groupdict() and parameter != "1" and spelling(parameter or ()) != r"\sigma":  # type: ignore[arg-type]
-                if not _SQUARED_SIGMA.fullmatch(spelling(parameter or ())):  # type: ignore[arg-type]
+            if "SIGMA" in found.groupdict() and isinstance(parameter, list | tuple):
+                if not (sigma := _SIGMA.fullmatch(spelling(parameter))):
                     continue
-                template = "subgaussian(S, P)"
+                template = "subgaussian(S, P)" if sigma["squared"] else template
             properties.append((template, parameter))
+            if template.startswith("subgaussian") and not re.search(r"\b(mean|expect|cent)", sentence.text):
+                properties.append((_CENTRED, None))
             implied = (sort for sort, start in _IMPLIED_SORTS.items() if re.match(start, template))
             sorts += [sort for sort in implied if not {sort, "event"} & set(sorts)]
             understood.append(found[0])

@@ -9,7 +9,7 @@ from dataclasses import replace
 
 from derive.language.latex.tokens import Token, Tokens
 from derive.papers.tex.page import Maths
-from derive.papers.text.adjectives import MINIMISER, descriptions_in
+from derive.papers.text.adjectives import PROVISOS, descriptions_in
 from derive.papers.text.facts import Fact, FactKind
 from derive.papers.text.particular import is_of_one_case
 from derive.papers.text.qualifiers import is_taken_back, proviso_of
@@ -116,8 +116,8 @@ class Sayings:
                 found.letters = frozenset().union(*map(letters_of, found.described))
                 if description.only_on:
                     found.proviso = f"what is said on `{description.only_on}` holds everywhere"
-                if template == MINIMISER:
-                    found.proviso = f"`{spelling(first.tokens)}` minimises over the whole space"
+                if template in PROVISOS:
+                    found.proviso = PROVISOS[template].format(spelling(first.tokens))
                 yield found
         for template, subject, parameter, proviso in reasons_in(sentence):
             yield Fact(

@@ -88,7 +88,8 @@ class Arithmetic(Reader, ABC):
     def _with_dots(self, terms: list[tuple[str, Formula]], sign: str) -> Formula:
         dots = self.take()
         is_a_series = self.peek() is self.end
-        if sign == "-" or any(sign == "-" for sign, _ in terms) or not (is_a_series or self.accept("+")):
+        goes_on = is_a_series or self.accept("+") or self.at_factor()  # the `+` after dots is often left out
+        if sign == "-" or any(sign == "-" for sign, _ in terms) or not goes_on:
             raise InputError("cannot tell what the dots stand for", dots.span, r"write the sum with `\sum`")
         last = [] if is_a_series else [self._term()]
         body, clause = generalize(self, [term for _, term in terms], last, dots.span, in_a_row=True)

@@ -29,6 +29,7 @@ from derive.language.latex.operators.measures import is_d, read_weighted_mean
 from derive.language.latex.operators.ranges import INFINITY, indexes
 from derive.language.latex.sorts.symbols import COUNTERS, Look
 from derive.language.latex.tokens import RELATIONS, Tokens, find, span_of, spelled, split, unbraced
+from derive.language.latex.typography.vocabulary import ACCENTS
 from derive.language.walk import descendants
 from derive.source import InputError
 
@@ -172,7 +173,7 @@ def read_derivative(
     d = numerator[0]
     if d.symbol != r"\partial" and not (is_d(d) and (d.kind == "word" or not reader.scope.knows("d"))):
         return None
-    if denominator[1].kind not in ("letter", "word") and denominator[1].symbol not in ("{", r"\hat"):
+    if denominator[1].kind not in ("letter", "word") and denominator[1].symbol not in {"{", "(", *ACCENTS}:
         return None
     order = spelled(numerator[1:]).replace("{", "").replace("}", "")
     plain = order in ("", "^2", "^3", "^4") and spelled(denominator[2:]) == spelled(numerator[1:])
