@@ -150,7 +150,7 @@ def finite(ball: arb) -> arb:
 
 
 def enclosure(number: Number) -> arb:
-    return number.enclosure() if isinstance(number, Special) else arb(number)
+    return number.enclosure() if type(number) is not fmpq and isinstance(number, Special) else arb(number)
 
 
 def hull(first: Number, second: Number) -> arb:
@@ -247,9 +247,9 @@ def ceil(number: Number) -> Number:
 def inv(number: Number) -> Number:
     if known_sign(number) == 0:
         raise Undefined
-    if isinstance(number, Special):
-        return number.inv()
-    return ONE / number if type(number) is fmpq else finite(1 / number)
+    if type(number) is fmpq:
+        return ONE / number
+    return number.inv() if isinstance(number, Special) else finite(1 / number)
 
 
 def absolute(number: Number) -> Number:
@@ -345,7 +345,7 @@ def _rational_root(base: fmpq, degree: int) -> fmpq | None:
 
 
 def power(base: Number, exponent: Number) -> Number:
-    if type(exponent) is fmpq and exponent.q == 1:
+    if type(exponent) is fmpq and exponent.q == _UNIT:
         count = int(exponent.p)
         return _natural_power(base if count > 0 else inv(base), abs(count)) if count else ONE
     side = known_sign(base)
@@ -383,7 +383,7 @@ def _exact_floor(number: Number) -> fmpq:
 
 
 def whole_floor(number: Number) -> int:
-    return int(_exact_floor(number).p)
+    return int(number.floor() if type(number) is fmpq else _exact_floor(number).p)
 
 
 def listable(number: Number) -> int:

@@ -110,7 +110,7 @@ def confined_by(formula: Term, closure: Lambda) -> Region:
 def region(domain: Function) -> Region:
     """Holds every member of a set of reals. The ends of a span count as part of it."""
     if isinstance(domain, Interval):
-        return replace(domain, closed=True)
+        return domain if domain.closed else replace(domain, closed=True)
     if isinstance(domain, Points):
         return domain
     return confined_by(domain.body, domain) if isinstance(domain, Lambda) else Interval()

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache, partial
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -31,7 +31,7 @@ from derive.models.evaluating.model_values import (
 )
 from derive.models.evaluating.numbers import HALF, ONE, ZERO, Number, decided, equal
 from derive.models.finding.cells import EACH, NUMERIC, OTHER, SPREAD, Cell, Path, extent
-from derive.models.finding.function_shapes import IDENTITY, PROFILES, PROFILES_WITH, SQUARE
+from derive.models.finding.function_shapes import IDENTITY, PROFILES, PROFILES_WITH, SQUARE, Curve
 from derive.models.finding.hints import Hints
 from derive.models.finding.table_patterns import TablePattern
 from derive.models.finding.vector_sets import SHAPES, VectorSet
@@ -87,6 +87,7 @@ class Candidate(Model):
         self.passed: set[Term] = set()  # the demands that were not seen to fail, and have not changed since
         self._log: dict[Cell, None] | None = None
         self._built: dict[Term, Value] = {}
+        self._curves: dict[Term, dict[tuple[Path, int], Curve]] = {}  # by path and number of inputs
         self._space: Space | None = None
         self._first_value = self.draw if cells else TablePattern(hints, rng, self.draw).first_value
 
@@ -133,16 +134,18 @@ class Candidate(Model):
         return size if properties <= {"lib.smooth", "lib.lipschitz_on_vectors"} else abs(size)
 
     def read(self, owner: Term, path: Path, kind: str) -> Value:
-        cell = Cell(owner, path, kind)
-        if self._log is not None:
-            self._log[cell] = None
-        found = self.cells.get(cell)
+        key: Any = owner, path, kind  # it equals the cell, which takes much longer to make
+        found = self.cells.get(key)
+        if self._log is not None and key not in self._log:
+            self._log[Cell(*key)] = None
         if found is None:
+            cell = Cell(*key)
             found = self.cells[cell] = self._first_value(cell)
         return found.enclosure() if type(found) is Form and numbers.in_balls() else found
 
     def write(self, cell: Cell, value: Value) -> None:
         self.cells[cell] = value
+        self._curves.pop(cell.owner, None)
         is_local = cell.kind in ("real", "factor")
         self.passed = {formula for formula in self.passed if is_local and cell.owner not in formula.free}
         if cell.kind != "real" or not cell.path:
@@ -153,6 +156,7 @@ class Candidate(Model):
     def reads(self) -> Iterator[dict[Cell, None]]:
         """Collects the cells that are read, in order."""
         self._built.clear()
+        self._curves.clear()
         self._space, self._log = None, {}
         try:
             yield self._log
@@ -327,22 +331,25 @@ class Candidate(Model):
         return (*path, "above" if above else "below")
 
     def curve(self, term: Term, path: Path, inputs: Path) -> Value:
-        """scale*profile(u) + slope*u + level, where u mixes the inputs. A vector may add bend*norm(x)^2."""
+        if known := self._curves.setdefault(term, {}).get((path, len(inputs))):
+            return known.at(inputs)
 
         def part(name: object, kind: str) -> Value:
             return self.read(term, (*path, name), kind)
 
-        if any(isinstance(value, Written) for value in inputs):
-            inputs = tuple(map(Written, inputs))
-        mixed = inputs[0] - part("shift", "factor")
-        for k, other in enumerate(inputs[1:]):
-            mixed = mixed + other * part(f"weight {k}", "real")
-        shaped = PROFILES[part("profile", "profile")](mixed)
-        found = shaped * part("scale", "real") + inputs[0] * part("slope", "factor") + part("level", "factor")
         is_shaped = not self.hints.properties[term].isdisjoint(PROFILES_WITH)
-        if is_shaped and numbers.sign(bend := part("bend", "factor")) != 0:
-            found = sum((PROFILES[SQUARE](x) * bend for x in inputs), found)
-        return found
+        curve = Curve(
+            part("shift", "factor"),
+            [part(f"weight {k}", "real") for k in range(len(inputs) - 1)],
+            part("profile", "profile"),
+            part("scale", "real"),
+            part("slope", "factor"),
+            part("level", "factor"),
+            part("bend", "factor") if is_shaped else ZERO,
+        )
+        if curve.is_rational:  # other numbers depend on the arithmetic in which they are read
+            self._curves[term][path, len(inputs)] = curve
+        return curve.at(inputs)
 
     def _set_of_reals(self, term: Term, path: Path) -> Points | Interval:
         if self.read(term, (*path, "interval"), "rare"):
