@@ -19,7 +19,8 @@ class Span:
     @property
     def place(self) -> str:
         """The file's name and the line."""
-        return f"{self.path.replace(chr(92), '/').rpartition('/')[2]}:{self.line}"
+        name = self.path.replace("\\", "/").rpartition("/")[2]
+        return f"{name}:{self.line}" if name else f"line {self.line}"
 
 
 NOWHERE = Span("", 0, 0, 0, 0)
