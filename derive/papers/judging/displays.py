@@ -36,11 +36,11 @@ class Displays:
         progress: Progress = lambda *_: None,
     ) -> None:
         self.structure, self.is_a_chapter = structure, is_a_chapter
-        self.reach = Reach(structure)
         self.comments = Comments()
         self._named: set[str] = set()  # in the displays so far
         self._letters: set[str] = set()  # in the sentences so far
         self.document = Document(structure.sentences, spellings, memory or Memory(), progress)
+        self.reach = Reach(structure)
         self._sharing = sharing_sorts(structure.sentences)
         self._stretch: Stretch | None = None
         self._stretch_is_for: tuple[object, object] = None, None

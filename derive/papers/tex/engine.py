@@ -14,7 +14,7 @@ from derive.papers.tex.directives import first_and_rest, latex_in, with_dollars_
 from derive.papers.tex.expander import MAX_RUN, Runaway
 from derive.papers.tex.lexer import Input
 from derive.papers.tex.meanings import Group, Macro, Meaning, Primitive, Register, Standard
-from derive.papers.tex.page import Directive, Maths, OpenFormula
+from derive.papers.tex.page import Directive, Finished, Maths, OpenFormula
 from derive.papers.tex.quantities import assign_register
 from derive.papers.tex.tokens import TexToken
 from derive.source import InputError, Span
@@ -46,7 +46,8 @@ class Engine(Branching):
                 is_unread = self.passes_over or not self.page.formula
                 if not source.pending and is_unread and (prose := source.prose()):
                     self.run, self._unknown_command = 0, ""
-                    self.page.write(*prose)
+                    if not self.passes_over:
+                        self.page.write(prose, source.span_of_last(prose))
                 elif token := self.expanded():
                     self.execute(token)
                 elif not self._close_input():
@@ -132,7 +133,7 @@ class Engine(Branching):
         if category == t.COMMAND:
             self._command(token)
         elif category == t.OPEN:
-            self.print(token._replace(text="{"))
+            self.print(token.spelled("{"))
             self.state.begin(Group("{", owner, token.span))
             if owner in standard.TEXT_BOXES:
                 self.state.assign("in maths", False)
@@ -165,7 +166,7 @@ class Engine(Branching):
                 # A package that is not read may define it, so it must not pass for nothing.
                 self.doubts.append(unknown(f"`{token.text}`", token.span))
             if meaning.kind == "command":
-                meaning.run(self, token._replace(text=meaning.name))
+                meaning.run(self, token.spelled(meaning.name))
         elif isinstance(meaning, TexToken):
             self.execute(meaning._replace(span=token.span))
         elif isinstance(meaning, Register) and not self.values.get("in maths"):
@@ -176,7 +177,7 @@ class Engine(Branching):
                 self._expect_maths(token)
             if name in standard.TEXT_BOXES or name not in self.standard:
                 self._unknown_command = name
-            self.print(token._replace(text=name))
+            self.print(token.spelled(name))
 
     def print(self, token: TexToken) -> None:
         if self.passes_over:
@@ -252,7 +253,7 @@ class Engine(Branching):
                 for name in (key for key in group.saved if key.startswith("\\")):
                     doubt = unknown(f"what `{group.name}` does with its argument", group.span)
                     self.state.assign("doubt " + name, doubt)
-        self.print(token._replace(text="}"))
+        self.print(token.spelled("}"))
 
     def next_cell(self) -> None:
         """A definition ends with its cell of an alignment."""
@@ -295,7 +296,7 @@ class Engine(Branching):
         span, fault = t.reaching(formula.span, end), formula.fault
         if not fault and (doubt := self.doubt_since(formula.mark)):
             fault = InputError(f"cannot tell what a macro means here: {doubt}", span)
-        maths = Maths(formula.tokens, span, formula.kind == "display", fault, formula.labels)
+        maths = Maths(Finished(formula.tokens), span, formula.kind == "display", fault, formula.labels)
         if formula.kind != "directive":
             self.page.add(maths)
         elif isinstance(directive := self.page.items[-1], Directive):
@@ -305,20 +306,20 @@ class Engine(Branching):
         """`$`, `\\(`, `\\[` and their closers. Inside a formula they belong to its text."""
         formula = self.page.formula
         if formula and opens:
-            self.print(token._replace(text="$"))
+            self.print(token.spelled("$"))
             self.state.begin(Group("$", span=token.span))
             self.state.assign("in maths", True)
         elif opens:
             self.open_formula("display" if display else "inline", "$", token.span)
             if display:
-                self.print(token._replace(text=r"\["))
+                self.print(token.spelled(r"\["))
         elif formula and self.end_groups_to(_MATH_GROUPS, token.span):
             if len(self.state.groups) > formula.depth + 1:
                 self.end_group(token.span)
-                self.print(token._replace(text="$"))
+                self.print(token.spelled("$"))
                 return
             if formula.kind == "display":
-                self.print(token._replace(text=r"\]"))
+                self.print(token.spelled(r"\]"))
             self.close_formula(token.span)
 
     def _shift(self, token: TexToken) -> None:

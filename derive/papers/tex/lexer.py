@@ -96,13 +96,17 @@ class Input:
         self.mode = _SKIPPING if blank else _MIDDLE
         return "\\ " if blank else "\\" + name
 
-    def prose(self) -> tuple[str, Span] | None:
+    def prose(self) -> str:
         """A run of ordinary characters at once, since most of a document is one."""
         found = self.values["categories"].prose.match(self.line, self.column)
         if not found or found[0].isspace():
-            return None
+            return ""
         self.column, self.mode = found.end(), _SKIPPING if found[0][-1].isspace() else _MIDDLE
-        return found[0], self._span(*found.span())
+        run: str = found[0]
+        return run
+
+    def span_of_last(self, text: str) -> Span:
+        return self._span(self.column - len(text), self.column)
 
     def skip_raw(self, pattern: re.Pattern[str]) -> str | None:
         """Passes over what matches here, on this line, whatever its categories."""

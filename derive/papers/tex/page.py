@@ -2,12 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import wraps
+from typing import Any, TypeVar
 
-from derive.language.latex.tokens import Kind, Token
+from derive.language.latex.tokens import Kind, Token, Tokens
 from derive.papers.tex import tokens as t
 from derive.papers.tex.tokens import TexToken
 from derive.source import InputError, Span
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -16,11 +21,33 @@ class Words:
     span: Span
 
 
+class Finished(list[Token]):
+    """The tokens of a whole formula. They no longer change, so what is found of them can be kept."""
+
+    def __init__(self, tokens: Tokens = ()) -> None:
+        super().__init__(tokens)
+        self.found: dict[str, Any] = {}
+
+
+def once_for_each_formula(look: Callable[[Tokens], T]) -> Callable[[Tokens], T]:
+    name = look.__qualname__
+
+    @wraps(look)
+    def remembering(tokens: Tokens) -> T:
+        found = tokens.found if type(tokens) is Finished else {}
+        if name not in found:
+            found[name] = look(tokens)
+        value: T = found[name]
+        return value
+
+    return remembering
+
+
 @dataclass(eq=False)
 class Maths:
     """A formula with its macros expanded. A display stands in `\\[ \\]` or an amsmath environment."""
 
-    tokens: list[Token]
+    tokens: Tokens
     span: Span
     is_display: bool
     fault: InputError | None = None  # why its tokens, or that it is printed, cannot be relied on

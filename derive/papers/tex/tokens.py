@@ -23,6 +23,9 @@ class TexToken(NamedTuple):
     category: int
     span: Span = NOWHERE
 
+    def spelled(self, text: str) -> TexToken:
+        return self if text == self.text else self._replace(text=text)
+
 
 class Categories:
     """The category of each character. Characters that are not listed are OTHER."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from derive.language.latex.tokens import Token, Tokens
-from derive.papers.tex.page import Maths
+from derive.papers.tex.page import Finished, Maths
 
 _RELATIONS = frozenset(r"= < > <= >= \le \leq \ge \geq \leqslant \geqslant".split())
 _OPENING, _CLOSING = frozenset(r"( [ { \{".split()), frozenset(r") ] } \}".split())
@@ -29,7 +29,7 @@ def carry_on(display: Maths, previous: Maths, between: str) -> None:
     if start == len(display.tokens) or display.tokens[start].text not in _RELATIONS or previous.fault:
         return
     if _BETWEEN.fullmatch(between + " ") and (side := _last_side(previous.tokens)):
-        display.tokens[start:start] = side
+        display.tokens = Finished([*display.tokens[:start], *side, *display.tokens[start:]])
         display.labels = [(label, place + len(side) * (place > start)) for label, place in display.labels]
 
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 
 from derive.language.latex.tokens import Tokens
-from derive.papers.tex.page import Maths
+from derive.papers.tex.page import Maths, once_for_each_formula
 from derive.papers.text.conventions import conventions_in
 from derive.papers.text.facts import Fact
 from derive.papers.text.particular import is_of_one_case, letters_described
@@ -266,6 +266,7 @@ def _may_be_at_stake(display: Fact, sentence: Sentence) -> bool:
     return display.sentence is not None and display.sentence.region.home in sentence.region.around()
 
 
+@once_for_each_formula
 def _text_of(tokens: Tokens) -> str:
     return re.sub(r"\\(begin|end|label|tag)\{.*?\}|\\[][]|[\s.,&$]", "", spelling(tokens))
 

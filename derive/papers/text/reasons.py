@@ -22,6 +22,7 @@ _REASONS = {
         r"L G \rho",
     ),
 }
+_ANY_REASON = re.compile(rf"\b(?:{'|'.join(_REASONS)})", re.IGNORECASE)
 _FUNCTIONS = frozenset(r"f g h F J R \ell \phi \varphi \psi \Phi \Psi".split())
 _DENIED = re.compile(r"\b(not|no|non|without|lack\w*|prove|show|verify|check|establish\w*)\b", re.IGNORECASE)
 
@@ -37,7 +38,7 @@ def reasons_in(sentence: Sentence) -> Iterator[Reason]:
     """One that names no function or constant is taken for that of the sentence's displays."""
     tokens = [token for maths in sentence.formulas if maths.is_display for token in maths.tokens]
     text = f"{sentence.text} {spelling(tokens)}" if tokens else ""
-    for words, (template, letters) in _REASONS.items():
+    for words, (template, letters) in _REASONS.items() if _ANY_REASON.search(text) else ():
         pattern = rf"((?P<P>{F})-|(?<![\w-]))({words})\b( (of|on) (the \w+ )?(?P<S>{F}))?"
         found = re.search(pattern, text, re.IGNORECASE)
         if not found or _DENIED.search(text[max(0, found.start() - 25) : found.start()]):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from derive.language.latex.tokens import Tokens
+from derive.papers.tex.page import once_for_each_formula
 
 _GREEK = re.compile(
     r"\\(?:var)?(alpha|beta|gamma|delta|epsilon|zeta|eta|theta|iota|kappa|lambda|mu|nu|xi|pi|rho|sigma|tau"
@@ -23,6 +24,7 @@ _SYMBOL = re.compile(
 )
 
 
+@once_for_each_formula
 def spelling(tokens: Tokens) -> str:
     """As LaTeX."""
     pieces = []
@@ -34,6 +36,7 @@ def spelling(tokens: Tokens) -> str:
     return "".join(pieces)
 
 
+@once_for_each_formula
 def letters_of(tokens: Tokens) -> frozenset[str]:
     """Greek ones are spelled out. Words of prose hold none, but the formulas among them do."""
     letters = set()
@@ -65,6 +68,7 @@ def visible_end(tokens: Tokens) -> str:
     return "" if tail.endswith(("..", r"\right.")) else tail[-1:]
 
 
+@once_for_each_formula
 def states_a_relation(tokens: Tokens) -> bool:
     return bool(_RELATION.search(spelling(tokens)))
 
@@ -74,6 +78,7 @@ def gives_a_value(tokens: Tokens) -> bool:
     return len(letters_of(tokens)) == 1 and bool(re.fullmatch(r"\\?\w+ ?= ?[-\d/., ]+", spelling(tokens)))
 
 
+@once_for_each_formula
 def subjects_of(tokens: Tokens) -> frozenset[str]:
     """The symbols that `x, y > 0`, `0 < x < 1` or `f(x) = ...` are about. A family ends with `_`."""
     text = re.sub(r"\\(begin|end)\{[^{}]*\}|\\[][,;! ]|[{}&]", "", spelling(tokens[:80]))

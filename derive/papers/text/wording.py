@@ -37,7 +37,8 @@ _CUES: dict[str, str] = {
     r"|we (\w+ )?(have|get|obtain|see|find|conclude|deduce|arrive|can|bound|compute)"
     rf"|by(?! definition| {F})",
 }
-_CUE = re.compile("|".join(rf"(?P<{mood}_>\b(?:{words})(?![a-z]))" for mood, words in _CUES.items()), re.I)
+_ANY_CUE = "|".join(f"(?P<{mood}_>{words})" for mood, words in _CUES.items())
+_CUE = re.compile(rf"\b(?=[a-z])(?:{_ANY_CUE})(?![a-z])", re.IGNORECASE)
 _QUANTIFIERS = (
     rf"(,? ?(for (all |any |every |each )?[\w ]{{0,20}}?{F}((,| and|, and) {F})*"
     r"|we have( that)?|it holds( that)?)){0,3}"
@@ -159,11 +160,11 @@ def wording_of(sentence: Sentence) -> Wording:
             mood not in ("if", "each") and _ONLY_AT_TIMES.match(text, found.end()) and _is_an_equation(maths)
         ):
             mood = "open"
-        elif mood != "open" and _NAMED.search(text[: found.start()]) and _is_an_equation(maths):
+        elif mood != "open" and _is_an_equation(maths) and _NAMED.search(text[: found.start()]):
             mood = "define" if mood in ("claim", "since", "each") else mood
-        elif mood == "claim" and _NAMING.search(text[: found.start()]) and _gives_a_formula(maths):
+        elif mood == "claim" and _gives_a_formula(maths) and _NAMING.search(text[: found.start()]):
             mood = "open" if _NEGATION.search(text[: found.start()]) else "let"
-        elif mood == "claim" and _OPTIMISING.search(text[: found.start()]) and _gives_a_formula(maths):
+        elif mood == "claim" and _gives_a_formula(maths) and _OPTIMISING.search(text[: found.start()]):
             mood = "let" if _is_a_lone_letter(maths) else mood
         elif _HOLDS_FOR.search(text[: found.start()]) and not _has_a_display(sentence):
             mood = "open"
@@ -188,7 +189,7 @@ def _is_an_equation(maths: Maths) -> bool:
 
 def _gives_a_formula(maths: Maths) -> bool:
     left, _, right = spelling(maths.tokens).partition("=")
-    recurs = re.search(rf"{re.escape(left.strip())}(?!_)", right)
+    recurs = right.count(left.strip()) > right.count(left.strip() + "_")
     return _is_an_equation(maths) and not gives_a_value(maths.tokens) and not recurs
 
 
