@@ -296,3 +296,13 @@ def test_a_formula_for_a_symbol_is_borrowed_in_a_later_section(read):
 def test_an_old_value_is_not_borrowed_for_a_symbol_that_is_chosen_anew(read):
     text = r"\section{A} Let $c = 2 a b$. \section{B} Choose $c \ge 4 a b$. Then \[ c + a \le b. \]"
     assert offered(read(text)[-1]) == ["c >= 4*a*b"]
+
+
+def test_no_reading_takes_the_chance_out_of_a_probability(read):
+    (claim,) = read(r"By Hoeffding, \[ P(|\hat\mu - \mu| \ge c) \le 2 e^{-2c^2}. \]")[-1].claims.values()
+    assert claim.question(True).readings[-1].narrow is None
+
+
+def test_no_condition_says_where_an_index_of_the_link_runs(read):
+    text = r"For all $j > l$, we have \[ h_j < 0. \] By feasibility, \[ \sum_{j=1}^l h_j \le 0. \]"
+    assert offered(read(text)[-1]) == ["all((j > l) implies (h[j] < 0) for j in 1..l)"]

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 
+from derive.language.binding import free_names
 from derive.language.formulas import Call, Comparison, Formula, Moment, Name, Node
 from derive.language.latex.context import Context, Link, Reading
-from derive.language.walk import children
+from derive.language.walk import children, descendants
 from derive.papers.judging.premises import Premise, is_a_bound, names_of, property_in
 from derive.papers.judging.questions import Answer, Question, tag
 from derive.papers.judging.relevance import Selection
@@ -109,14 +110,18 @@ def _without_a_false_constant(reading: Reading) -> Reading:
     """If a sum of random variables were taken for a constant, every bound on its tails would follow."""
     if not reading.narrow:
         return reading
-    random = {
-        declaration.name for declaration in reading.narrow.declarations if declaration.kind.word == "random"
-    }
+    random = {each.name for each in reading.narrow.declarations if each.kind.word in ("random", "event")}
     for given in reading.narrow.givens:
         if isinstance(given, Comparison) and (symbol := defined_symbol(given)) and symbol not in random:
             if not random.isdisjoint(_outside_means(given.operands[1])):
                 doubts = (*reading.doubts, f"`{symbol}` may be random")
                 return replace(reading, narrow=None, narrowing=(), doubts=doubts)
+    chances = (
+        node for node in descendants(reading.narrow.claim) if isinstance(node, Call) and not node.clauses
+    )
+    if any(each.function == Name("P") and random.isdisjoint(free_names([each])) for each in chances):
+        doubts = (*reading.doubts, "it is not clear what is random")
+        return replace(reading, narrow=None, narrowing=(), doubts=doubts)
     return reading
 
 

@@ -19,6 +19,7 @@ from derive.papers.judging.attempts import (
     EFFORT_WHEN_LIKELY,
     FAIR_EFFORT,
     FULL_EFFORT,
+    LONG_LOOK_STEPS,
     Attempts,
     Proof,
 )
@@ -64,7 +65,7 @@ class _Decision:
                 return self._settled(proof)
             least = least or (case if effort > EFFORT_AT_SIGHT else None)
         fullest = self.sieve.fullest[-1]
-        if self.attempts.is_false(fullest.statement):
+        if self.attempts.is_false(fullest.statement, LONG_LOOK_STEPS):
             return self._false(fullest)
         for case in self.sieve.last_resorts():
             if proof := self.attempts.proved(case, EFFORT):

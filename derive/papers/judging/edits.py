@@ -110,10 +110,12 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
                     is_mixed = (kind == "a sign" and old in inner) or kind == "an exponent"
                     found[whole] = Change(kind, old, new, whole, link, restores, not is_mixed)
 
-    def rank(change: Change) -> tuple[bool, bool, bool, int]:
+    def rank(change: Change) -> tuple[bool, bool, bool, bool, int]:
         new_terms = len(set(descendants(change.formula)) - known)
         is_slack = change.is_of_a_bound and change.may_add_slack
-        return change.is_on_the_left, not change.restores, is_slack, new_terms
+        # Nearly any part can be squared, and on small models that often changes nothing.
+        is_squared = change.new == Binary("^", change.old, _TWO) and not _is_often_squared(change.old)
+        return change.is_on_the_left, not change.restores, is_squared, is_slack, new_terms
 
     return sorted(reversed(found.values()), key=rank)
 
@@ -272,6 +274,10 @@ def _is_a_term(node: Formula, parent: Node | None) -> bool:
 
 def _may_be_squared(node: Formula) -> bool:
     return isinstance(node, Name | Index | Group | Moment) or (isinstance(node, Call) and not node.clauses)
+
+
+def _is_often_squared(node: Formula) -> bool:
+    return isinstance(node, Name) or (isinstance(node, Call) and node.function in (Name("abs"), Name("norm")))
 
 
 def _shifted(index: Formula, step: int) -> Formula:

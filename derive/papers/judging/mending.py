@@ -30,7 +30,7 @@ from derive.source import InputError
 from derive.terms.build import ONE
 from derive.terms.term import Term, subterms
 
-_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 60, 7, 3
+_MOST_EDITS, _MOST_LOOKS, _MOST_EDITS_PROVED = 60, 10, 3
 
 
 class Mending:
@@ -74,7 +74,7 @@ class Mending:
         if change.may_add_slack and not change.restores:
             # From many unproved lines, some edit or other follows.
             edited = edited.keeping(set(edited.places) - {*question.claimed, *question.borrowed})
-        elif not change.restores:
+        elif not change.restores and (change.is_of_a_bound or change.kind == "an exponent"):
             edited = edited.keeping(set(edited.places) - {*question.remote})
         if attempts.is_false(edited.statement):
             return False

@@ -295,7 +295,12 @@ class _Ranking:
             if not names.isdisjoint(clause.name for clause in clauses):
                 if any(condition == Binary("in", Name(clause.name), clause.domain) for clause in clauses):
                     continue
+                is_a_range = is_a_bound(condition) and any(
+                    Name(clause.name) in children(conclusion(condition)) for clause in clauses
+                )
                 condition = Call(Name("all"), (condition,), clauses)
+                if is_a_range and condition not in self.candidates:
+                    continue  # the link says where its own index runs, and to say more may be absurd
             if condition in self.chosen:
                 continue
             if condition in self.candidates:

@@ -28,7 +28,7 @@ from derive.language.latex.operators import (
     evaluation,
     probability,
 )
-from derive.language.latex.sorts.superscripts import counter_of, may_be_no_power
+from derive.language.latex.sorts.superscripts import counter_of, is_likely_no_power, may_be_no_power
 from derive.language.latex.sorts.symbols import COUNTERS, Look, Symbol
 from derive.language.latex.tokens import (
     RELATIONS,
@@ -169,6 +169,8 @@ def _raised(reader: Reader, formula: Formula, above: Tokens) -> Formula:
     base, letter = scope.entry(formula), scope.entry(counter_of(exponent) or Number("1"))
     if reader.lenient and scope.names and not scope.surveying and base and letter and letter.symbol.is_plain:
         if may_be_no_power(base.symbol, letter.symbol, scope.names.sorts):
+            if is_likely_no_power(base.symbol, letter.symbol, scope.names.sorts):
+                raise InputError("this superscript is a label or an index", span_of(above))
             reader.assume(f"the superscript of `{base.symbol.look.identifier}` is a power", span_of(above))
     return functions.power(reader, formula, exponent)
 

@@ -80,3 +80,8 @@ def may_be_no_power(base: Symbol, letter: Symbol, sorts: Sorts) -> bool:
         return True
     is_a_number = sorts.has("level", letter) or sorts.has("shifted", letter) or sorts.has("counted", letter)
     return not is_a_number and letter.look.stem not in _EXPONENTS
+
+
+def is_likely_no_power(base: Symbol, letter: Symbol, sorts: Sorts) -> bool:
+    """Of those that may be none: the letter is a mere label, or the base never stands without one."""
+    return not sorts.has("upper index", letter) or not sorts.has("level", base)
