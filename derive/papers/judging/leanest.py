@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from derive.checking.domains import given
 from derive.language.reify import show
-from derive.papers.judging.attempts import Attempts, Proof
+from derive.papers.judging.attempts import FAIR_EFFORT, Attempts, Proof
 from derive.papers.judging.cases import Case, Cases
 from derive.papers.judging.questions import Answer
+from derive.source import InputError
 
 
 def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effort: float) -> Answer:
@@ -31,6 +32,8 @@ def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effo
     case = _without_what_follows(proof.case, stated, attempts)
     if (fewer := _with_needed_signs(case, attempts)) != case and (leaner := attempts.proved(fewer, effort)):
         proof, case = leaner, leaner.case
+    if case.conditions and (settled := _with_all_that_is_said(case, cases, attempts, effort)):
+        proof, case = settled, settled.case
     reading, report = question.readings[case.level], proof.report
     report.conditions = [
         *(show(term, case.bare.variables) for term in case.conditions),
@@ -39,6 +42,28 @@ def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effo
         *(reading.narrowing if case.is_narrow else ()),
     ]
     return Answer(report, case.level, case.places)
+
+
+def _with_all_that_is_said(case: Case, cases: Cases, attempts: Attempts, effort: float) -> Proof | None:
+    """A proof is found with few premises, and those that give its conditions may come later."""
+    question = cases.question
+    try:
+        last = cases.general(len(question.sizes) - 1)
+    except InputError:
+        return None
+    names = {variable.term for variable in last.bare.variables}
+    if case.is_narrow or not all(variable.term in names for variable in case.bare.variables):
+        return None
+    unsure = {*question.borrowed, *question.claimed}.difference(case.places)
+    stated = last.keeping([place for place in last.places if place not in unsure])
+    fewer = case
+    if last.level > case.level:
+        fewer = _without_what_follows(replace(last.keeping(case.places), conditions=case.conditions), stated, attempts)
+    if fewer.signs and question.has_comments:  # the text may give `p <= 1`, where `p < 1` was supplied
+        bare = replace(stated, conditions=fewer.conditions).without(fewer.signs)
+        if not attempts.is_false(bare.statement) and (proof := attempts.proved(bare, FAIR_EFFORT)):
+            return proof
+    return attempts.proved(fewer, effort) if fewer.conditions != case.conditions else None
 
 
 def _without_what_follows(case: Case, stated: Case, attempts: Attempts) -> Case:
