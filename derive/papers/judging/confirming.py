@@ -10,6 +10,7 @@ from derive.report import Ground, LineReport
 
 # One comment confirms that all the terms of a kind exist.
 _EXISTING = {
+    "means": "integrable",
     "integrals": "has_integral",
     "minima": r"defined\(min",
     "maxima": r"defined\(max",
