@@ -10,6 +10,7 @@ from itertools import islice
 from derive.kernel import theorem as kernel
 from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
+from derive.prover.analysis.tuning import at_best_value, tunable
 from derive.prover.engine.almost_sure import at_some_outcome
 from derive.prover.engine.binders import inside, throughout
 from derive.prover.engine.context import CAREFUL, QUICK, ROUTINE, Context
@@ -18,7 +19,15 @@ from derive.prover.engine.logic import by_cases, by_logic, restated
 from derive.prover.engine.marks import FORWARD
 from derive.prover.engine.premises import narrowed
 from derive.prover.engine.search import Plan, limited
-from derive.prover.engine.shapes import is_plain, is_structured, notions, outer_atoms, symbols, takes_vectors
+from derive.prover.engine.shapes import (
+    is_plain,
+    is_structured,
+    notions,
+    operators,
+    outer_atoms,
+    symbols,
+    takes_vectors,
+)
 from derive.prover.methods.aligning import compares_functions, term_by_term
 from derive.prover.methods.chains import by_multipliers, chain_plans
 from derive.prover.methods.lemma_search import LemmaSearch, is_tail
@@ -27,6 +36,7 @@ from derive.prover.methods.quantities import with_names
 from derive.prover.methods.reductions import stated_bounds, through_bound
 from derive.prover.methods.squaring import squared_goal
 from derive.prover.rewriting.definitions import with_definitions
+from derive.prover.rewriting.equations import with_updates
 from derive.terms.build import FALSE, le, negate
 from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, subterms
@@ -66,6 +76,11 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
         # A notion that has marked lemmas is left folded until those have had their turn.
         cost = 11 if all(ctx.library.marked(FORWARD, name) for name in names) else 1.5
         yield _later("unfolding", cost, partial(_unfolded, ctx, goal, names, unfolded, cost))
+    for rule, excess in islice(tunable(ctx, goal), 2):
+        run = partial(at_best_value, replace(ctx.at(CAREFUL), thorough=True), goal, rule, excess)
+        yield Plan("at the best value", 1.35, ROUTINE_STEPS, run)
+    if "cond" in operators(goal) and (updating := with_updates(ctx)):
+        yield Plan("with the updates put in", 1.25, ROUTINE_STEPS, partial(updating.prove, goal))
     parts = [part for about in (goal, *(fact.conclusion for fact in ctx.focus)) for part in subterms(about)]
     if not ctx.citations and not any(part.op == "app" or _needs_lemmas(part) for part in parts):
         yield plan("with calculus", 2, 4 * _THOROUGH_STEPS, CAREFUL, thorough=True)

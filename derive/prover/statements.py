@@ -28,6 +28,7 @@ from derive.prover.engine.shapes import (
 )
 from derive.prover.engine.trace import Trace
 from derive.prover.finiteness import decided_by_hypotheses, finiteness, speaks_of_finiteness
+from derive.prover.methods.averaging import averages
 from derive.prover.methods.bounds import from_a_member
 from derive.prover.methods.citations import with_citations
 from derive.prover.methods.quantities import with_random_names
@@ -80,6 +81,7 @@ def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
 
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Searches for a proof of a total formula."""
+    ctx = ctx.know(*limited(ctx, QUICK_STEPS, partial(averages, ctx, goal)) or ())
     named = with_named_exponents(ctx, goal, _search) or with_random_names(ctx, goal, _search)
     return named or without_common_terms(ctx, goal, _search)
 

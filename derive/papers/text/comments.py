@@ -118,7 +118,7 @@ class Comments:
 
     def _saying(self, said: Said) -> Comments:
         formulas, sorts = (*self.formulas, *said.formulas), (*said.sorts, *self.sorts)
-        passages = [each.tokens for each in (*said.facts, *formulas) if each.tokens]
+        passages = [fact.tokens for fact in said.facts if fact.tokens] + [maths.tokens for maths in formulas]
         context = Context(passages, self.declared, stated=sorts)
         for link in (link for fact in said.facts for link in fact.links(context)):
             if link.error or (link.role != "declaration" and link.role != "condition" and not link.formula):

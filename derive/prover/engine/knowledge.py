@@ -43,8 +43,10 @@ class Knowledge:
     # Where this only adds a bound variable: that variable, and what was known outside its binder.
     outside: tuple[Term, Knowledge] | None = None
     bad_debts: set[Term] = field(default_factory=set)  # signs that could not be proved here
+    puts_in_updates: bool = False  # whether `x(t + 1) = x(t) + ...` is used from left to right
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def copy(self) -> Knowledge:
         lists = self.fixed, self.domains, self.outcomes, self.witnesses, self.before
-        return Knowledge(dict(self.facts), dict(self.rules), self.assumed, self.variables, *lists)
+        known = dict(self.facts), dict(self.rules), self.assumed, self.variables
+        return Knowledge(*known, *lists, puts_in_updates=self.puts_in_updates)

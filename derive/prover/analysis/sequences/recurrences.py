@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, product
 from typing import NamedTuple
 
 from derive.kernel import theorem as kernel
@@ -25,11 +25,12 @@ from derive.prover.engine.shapes import (
     quotient,
     symbols,
 )
+from derive.prover.methods.termwise import termwise
 from derive.prover.rewriting.simplify import simple_form
 from derive.prover.scalar.ratios import lowest_terms
 from derive.terms.build import ONE, ZERO, add, div, le, mul, neg, sub
 from derive.terms.sorts import REAL
-from derive.terms.term import Term, lam, op, substitute
+from derive.terms.term import Term, apply, lam, num, op, substitute
 
 _MAX_RANGES = 3
 
@@ -104,7 +105,8 @@ def _ranges(recurrence: Recurrence, goal: Term) -> Iterator[tuple[Term, Term]]:
             yield normalize(sub(low, ONE)), normalize(sub(high, ONE))
 
 
-def _unrolled(ctx: Context, recurrence: Recurrence, low: Term, high: Term) -> Theorem | None:
+def _unrolled(ctx: Context, recurrence: Recurrence, low: Term, high: Term, goal: Term) -> Theorem | None:
+    """By the lemma whose powers the goal has, and else by the first."""
     domain, (unknown,) = op("range", low, high), recurrence.rule.unknowns
     inner, k = ctx.fix(domain, recurrence.rule.conclusion)
     value, factor, added = (_at(term, unknown, k) for term in recurrence[1:])
@@ -113,14 +115,21 @@ def _unrolled(ctx: Context, recurrence: Recurrence, low: Term, high: Term) -> Th
     proof = known and inner.know(known).routine(step)
     every = proof and inner.generalize(k, domain, proof)
     terms = [value, *[factor] * (factor is not ONE), *[added] * (added is not ZERO)]
-    for marked in ctx.library.marked(RECURRENCE, (factor is not ONE, added is not ZERO)) if every else ():
+    lemmas = ctx.library.marked(RECURRENCE, (factor is not ONE, added is not ZERO)) if every else ()
+    uses = []
+    for marked in lemmas:
         values = [
             lam(k, t) if slot.sort.is_function else t for slot, t in zip(marked.slots[2:], terms, strict=True)
         ]
-        if every and not any(k in each.free for each in values):
-            if found := use_proving(ctx, marked.lemma, every, **marked.values(low, high, *values)):
-                return found
-    return None
+        if not any(k in each.free for each in values):
+            uses.append((marked.lemma, marked.values(low, high, *values)))
+    uses.sort(key=lambda use: not _shares_a_power(ctx.instance(use[0], **use[1]), goal))
+    return next(filter(None, (every and use_proving(ctx, lemma, every, **at) for lemma, at in uses)), None)
+
+
+def _shares_a_power(instance: Theorem | None, goal: Term) -> bool:
+    powers = {atom for atom in outer_atoms(goal) if atom.op == "pow"}
+    return bool(powers and instance and powers & {*outer_atoms(normalize(instance.conclusion.args[1]))})
 
 
 def by_recurrence(ctx: Context, goal: Term) -> Theorem | None:
@@ -130,7 +139,7 @@ def by_recurrence(ctx: Context, goal: Term) -> Theorem | None:
             for low, high in islice(dict.fromkeys(_ranges(recurrence, goal)), _MAX_RANGES):
                 groups.setdefault((recurrence.rule, low, high), []).append(recurrence)
     for (_, low, high), group in groups.items():
-        facts = [fact for each in group if (fact := _unrolled(ctx.at(ROUTINE), each, low, high))]
+        facts = [fact for each in group if (fact := _unrolled(ctx.at(ROUTINE), each, low, high, goal))]
         brought = all_atoms(simple_form(ctx, normalize(fact.conclusion)) for fact in facts)
         for atom in filter(is_elementary_sum, brought):
             if atom.op == "sum" and atom not in outer_atoms(goal):
@@ -138,4 +147,28 @@ def by_recurrence(ctx: Context, goal: Term) -> Theorem | None:
                 facts += [value] if value else islice(integral_bounds(ctx, atom, 1), 1)
         if theorem := by_facts(ctx, goal, facts):
             return theorem
+    return _by_last_term(ctx, goal)
+
+
+def _by_last_term(ctx: Context, goal: Term) -> Theorem | None:
+    """A falling sequence ends below each of its terms, and so below their mean."""
+    sums = [atom for atom in outer_atoms(goal) if atom.op == "sum" and atom.args[0].op == "range"]
+    for recurrence, whole in product(recurrences(ctx), sums):
+        if recurrence.factor is not ONE or not symbols(recurrence.value) <= symbols(whole):
+            continue
+        (k,), domain = recurrence.rule.unknowns, whole.args[0]
+        inner, index = ctx.at(ROUTINE).fix(domain, goal)
+        end = _place_in(goal, recurrence.value, k, domain.args[1])
+        start = _place_in(normalize(apply(whole.args[1], index)), recurrence.value, k, index)
+        if start and end:
+            below = _unrolled(inner, recurrence._replace(added=ZERO), normalize(add(start, ONE)), end, goal)
+            every = below and inner.generalize(index, domain, below)
+            if theorem := every and termwise(ctx.know(every), goal):
+                return theorem
     return None
+
+
+def _place_in(term: Term, value: Term, k: Term, near: Term) -> Term | None:
+    """The `k` next to this one at which the term has the value."""
+    places = (normalize(add(near, num(step))) for step in (0, -1, 1))
+    return next((at for at in places if {*outer_atoms(_at(value, k, at))} <= {*outer_atoms(term)}), None)
