@@ -35,7 +35,7 @@ from derive.prover.methods.notions import knowing_unfolded, unfoldable, unfoldab
 from derive.prover.methods.quantities import with_names
 from derive.prover.methods.reductions import stated_bounds, through_bound
 from derive.prover.methods.squaring import squared_goal
-from derive.prover.rewriting.definitions import with_definitions
+from derive.prover.rewriting.definitions import with_definitions, with_sums_written_out
 from derive.prover.rewriting.equations import with_updates
 from derive.terms.build import FALSE, le, negate
 from derive.terms.statement import DIMENSION
@@ -97,6 +97,9 @@ def plans(ctx: Context, goal: Term, unfolded: frozenset[str] = frozenset()) -> I
         yield _later("tail bounds", 1.5, partial(lemmas.tail_plans, 1.5))
     if _has_its_own_lemma(normalize(goal)) and not ctx.citations:
         yield _later("a lemma", -0.5, partial(lemmas.plans_on_notions, -0.5))
+        yield _later("estimating", -0.45, partial(_first_estimates, ctx, goal))
+    if not ctx.citations and not ctx.focus:
+        yield _later("writing out", 1.62, partial(_written_out, ctx, goal))
     # A result that the author cites deserves a long try before any that the search would choose.
     is_led = any(isinstance(citation.source, Lemma) for citation in ctx.citations)
     yield replace(plan("with care", 2, CAREFUL_STEPS if is_led else QUICK_STEPS, CAREFUL), leads=lemmas.plans)
@@ -145,6 +148,22 @@ def _for_each(
 def _estimating(ctx: Context, goal: Term) -> Iterator[Plan]:
     yield Plan("by multiples of the facts", 1.7, QUICK_STEPS, partial(by_multipliers, ctx.at(ROUTINE), goal))
     yield _later("estimating", 1.65, partial(chain_plans, ctx, goal, 1.65))
+
+
+def _first_estimates(ctx: Context, goal: Term) -> Iterator[Plan]:
+    return (replace(plan, leads=tuple) for plan in islice(chain_plans(ctx, goal, -1.2, "app"), 2))
+
+
+def _written_out(ctx: Context, goal: Term) -> Iterator[Plan]:
+    found = with_sums_written_out(ctx, normalize(goal))
+    if found:
+        inner, equation = found
+
+        def finish(theorem: Theorem) -> Theorem:
+            return restated(kernel.transport(kernel.symmetry(equation), theorem), goal)
+
+        for plan in plans(inner, equation.conclusion.args[1]):
+            yield from [plan.within("written out", 1.62, finish)] * (plan.cost < _EARLY)
 
 
 def _unfolded(

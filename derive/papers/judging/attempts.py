@@ -93,10 +93,10 @@ class Attempts:
         if not attempt.theorem:
             return None
         lean = case.without([each for at, each in enumerate(case.conditions) if at in attempt.idle])
-        used = [*fixed, *_places_used(statement, attempt)]
+        used = _places_used(statement, attempt)
         # What we supply must not contradict what the text says of its symbols.
         supplies = lean.conditions or set(used) & set(self.question.borrowed)
-        beside = lean.keeping([*used, *range(self.question.sizes[0] if supplies else 0)])
+        beside = lean.keeping([*used, *range(self.question.sizes[0] if supplies else self.question.fixed)])
         whole, has_model = given(beside.statement, attempt.assumed), None
         if any(not hypothesis.implicit for hypothesis in whole.hypotheses):
             has_model = bool(

@@ -197,7 +197,17 @@ def _memberships(statement: Statement) -> list[Term]:
                 yield apply(total(domain), point)
 
     found = unsaid(_wherever(statement.claim, demand), statement) if sets else []
-    return [each for each in found if each.op != "all" or each.args[0].op != "lam"]  # not of a whole space
+    found = [each for each in found if each.op != "all" or each.args[0].op != "lam"]  # not of a whole space
+    return [each for each in found if _converse(each) not in found]
+
+
+def _converse(inclusion: Term) -> Term | None:
+    """With it, two sets would be one, which is no plain condition."""
+    if inclusion.op != "all":
+        return None
+    member, body = unbind(inclusion.args[1], inclusion)
+    is_one = body.op == "app" and body.args[1] is member
+    return bind("all", body.args[0], member, apply(inclusion.args[0], member)) if is_one else None
 
 
 def _place(value: Term) -> tuple[Term, int]:

@@ -12,6 +12,7 @@ from derive.report import Ground, LineReport
 _EXISTING = {
     "means": "integrable",
     "integrals": "has_integral",
+    "suprema": "(bounded_above|nonempty)",
     "minima": r"defined\(min",
     "maxima": r"defined\(max",
     "limits": r"defined\(limit",
@@ -20,7 +21,7 @@ _EXISTING = {
 
 def _gist(text: str) -> str:
     """Lines move, and nobody types backticks."""
-    return re.sub(r"^at line \d+, column \d+,|, as at \S+$|(?<=\.tex):\d+|[`\s]", "", text)
+    return re.sub(r"^at .*?, column \d+,|, as at \S+$|(?<=\.tex):\d+|[`\s]", "", text)
 
 
 def _confirms(text: str, condition: str) -> bool:

@@ -59,7 +59,10 @@ def generalised(premise: Premise, granted: Sequence[Premise], claim: Formula) ->
 
 def of_a_comment(premise: Premise, claim: Formula, declared: Collection[str]) -> General:
     """An index that the link writes may be that of an induction. Only a bound is surely said of others."""
-    formula, variables = _unquantified(premise.formula)
+    clauses = opened(premise.formula)[0]
+    is_finite = all(isinstance(each.domain, Range) and each.domain.high != Name("oo") for each in clauses)
+    # The prover takes what is said of a finite range where it needs it.
+    formula, variables = (premise.formula, set()) if is_finite else _unquantified(premise.formula)
     variables |= _parameters(premise, ()).difference(declared)
     written = set(free_names([claim]))
     bound = {name for node in descendants(claim) for name in binds(node)} - written

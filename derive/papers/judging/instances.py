@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -19,6 +20,7 @@ from derive.language.formulas import (
     Name,
     Node,
     Number,
+    Range,
 )
 from derive.language.walk import children, descendants, in_form, memory_of
 from derive.papers.judging.generality import POINTS, General, range_ends
@@ -46,9 +48,22 @@ class Terms:
         if (head := _head(node)) and isinstance(node, Formula):
             self.by_head[head][node, clauses] = None
             self.all.add(node)
-        inside = clauses + node.clauses if isinstance(node, Call | Moment) else clauses
+        inside = clauses + _own_binders(node)
         for child in children(node):
             self.add(child, inside)
+
+
+def _own_binders(node: Node) -> Binders:
+    """Under `all`, the `0..1` of an integral would mean two integers."""
+    if isinstance(node, Call) and node.function == Name("integral"):
+        return tuple(map(_over_an_interval, node.clauses))
+    return node.clauses if isinstance(node, Call | Moment) else ()
+
+
+def _over_an_interval(clause: Clause) -> Clause:
+    if not isinstance(clause.domain, Range):
+        return clause
+    return replace(clause, domain=Call(Name("interval"), (clause.domain.low, clause.domain.high)))
 
 
 class _Match(NamedTuple):

@@ -8,8 +8,10 @@ from derive.checking.domains import given
 from derive.language.reify import show
 from derive.papers.judging.attempts import FAIR_EFFORT, Attempts, Proof
 from derive.papers.judging.cases import Case, Cases
-from derive.papers.judging.questions import Answer
+from derive.papers.judging.questions import Answer, place_in
 from derive.source import InputError
+from derive.terms.build import conjuncts
+from derive.terms.statement import AMBIENT_LAW, DIMENSION
 
 
 def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effort: float) -> Answer:
@@ -23,6 +25,8 @@ def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effo
     if proof.case.is_narrow:
         general = cases.general(full.level).keeping([*proof.case.places, *range(question.sizes[0])])
         if wider := better(cases.signed(general) if proof.case.signs else general):
+            proof, full = wider, cases.general(full.level)
+        elif (plain := _with_narrowing_as_conditions(proof.case, general)) and (wider := better(plain)):
             proof, full = wider, cases.general(full.level)
     elif full.is_narrow:
         full = cases.general(full.level)
@@ -44,6 +48,18 @@ def answer_from(proof: Proof, full: Case, cases: Cases, attempts: Attempts, effo
     return Answer(report, case.level, case.places)
 
 
+def _with_narrowing_as_conditions(narrow: Case, general: Case) -> Case | None:
+    """Such as `n >= 1`. Then those that the proof does without, or that the text settles, are dropped."""
+    said = {each.formula for each in general.bare.hypotheses}
+    facts = (each.formula for each in narrow.bare.hypotheses if place_in(each.span) is None)
+    conditions = dict.fromkeys(
+        [*narrow.conditions, *(part for each in facts if each not in said for part in conjuncts(each))]
+    )
+    names = {AMBIENT_LAW, DIMENSION, *(variable.term for variable in general.bare.variables)}
+    fitting = tuple(each for each in conditions if each.free <= names)
+    return replace(general, conditions=fitting) if set(fitting) - set(narrow.conditions) else None
+
+
 def _with_all_that_is_said(case: Case, cases: Cases, attempts: Attempts, effort: float) -> Proof | None:
     """A proof is found with few premises, and those that give its conditions may come later."""
     question = cases.question
@@ -58,7 +74,9 @@ def _with_all_that_is_said(case: Case, cases: Cases, attempts: Attempts, effort:
     stated = last.keeping([place for place in last.places if place not in unsure])
     fewer = case
     if last.level > case.level:
-        fewer = _without_what_follows(replace(last.keeping(case.places), conditions=case.conditions), stated, attempts)
+        fewer = _without_what_follows(
+            replace(last.keeping(case.places), conditions=case.conditions), stated, attempts
+        )
     if fewer.signs and question.has_comments:  # the text may give `p <= 1`, where `p < 1` was supplied
         bare = replace(stated, conditions=fewer.conditions).without(fewer.signs)
         if not attempts.is_false(bare.statement) and (proof := attempts.proved(bare, FAIR_EFFORT)):

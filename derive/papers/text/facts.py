@@ -11,6 +11,7 @@ from derive.language.formulas import Call, Clause, Formula, Index, Name, Node, N
 from derive.language.latex.context import Context, Link
 from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.operators.independence import of_family, of_variables
+from derive.language.latex.operators.ranges import conjuncts
 from derive.language.latex.tokens import Tokens, split
 from derive.language.latex.typography.vocabulary import OF_FUNCTIONS
 from derive.language.plain.formula_parser import parse_formula
@@ -60,7 +61,7 @@ class Fact:
     def links(self, context: Context) -> list[Link]:
         """What it says, under the names of that context. A part that is not read has no formula."""
         if self.formula:
-            return [Link(self.span, "claim", self.formula)]
+            return [Link(self.span, "claim", part) for part in conjuncts(self.formula)]
         if not self.template:
             return context.read(self.tokens)
         try:

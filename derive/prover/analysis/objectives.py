@@ -58,7 +58,9 @@ class Objective:
         """The stationary points, the kinks and the edges."""
         if not is_written_out(self.body, self.x):
             return
-        tests = [test for atom in outer_atoms(self.body) if (test := branch_test(atom))]
+        tests = [
+            test for atom in outer_atoms(self.body) if self.x in atom.free and (test := branch_test(atom))
+        ]
         yield from () if tests else computer_algebra.stationary_points(self.inner, self.body, self.x)
         yield from edges(conj(*tests, apply(self.domain, self.x)), self.x)
 

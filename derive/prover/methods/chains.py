@@ -47,6 +47,7 @@ class Chains:
 
     ctx: Context
     relation: str
+    head: str = ""  # of the only atoms that are estimated
     seen: set[Term] = field(default_factory=set)
 
     def plans(self, gap: Term, cost: float, finish: Finish, links: tuple[str, ...] = ()) -> Iterator[Plan]:
@@ -58,7 +59,7 @@ class Chains:
                 (equation.conclusion.args[1], lambda theorem: finish(kernel.transport(same, theorem)))
             )
         for form, back in forms if len(links) < _MAX_LINKS else ():
-            for estimate in (*estimates(ctx, form, DOWN), *_for_names(ctx, form)):
+            for estimate in (*estimates(ctx, form, DOWN, head=self.head), *_for_names(ctx, form)):
                 if estimate.value not in self.seen and len(self.seen) < _MAX_GOALS:
                     if not ctx.is_false(self.goal(estimate.value)):
                         self.seen.add(estimate.value)
@@ -101,11 +102,11 @@ class Chains:
         return Plan(label, cost, _STEPS, partial(run, replace(ctx, depth=ROUTINE)), leads)
 
 
-def chain_plans(ctx: Context, goal: Term, cost: float) -> Iterator[Plan]:
+def chain_plans(ctx: Context, goal: Term, cost: float, head: str = "") -> Iterator[Plan]:
     normal, examples = normalize(goal), ctx.session.examples
     cost += 0 if examples and examples.are_exact else _COST_OF_GUESSING
     if normal.op in ("le", "lt"):
-        yield from Chains(ctx.know(*_members_below(ctx, normal)), normal.op).plans(
+        yield from Chains(ctx.know(*_members_below(ctx, normal)), normal.op, head).plans(
             margin(normal), cost, lambda theorem: ctx.release(restated(by_logic(normal, theorem), goal))
         )
 

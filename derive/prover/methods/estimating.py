@@ -80,10 +80,12 @@ def ordered(term: Term, value: Term, direction: int) -> Term:
     return le(term, value) if direction == UP else le(value, term)
 
 
-def estimates(ctx: Context, term: Term, direction: int, depth: int = 0) -> Iterator[Estimate]:
+def estimates(ctx: Context, term: Term, direction: int, depth: int = 0, head: str = "") -> Iterator[Estimate]:
     """The term with one of its atoms estimated, and then with each that a fact bounds."""
     stated: dict[Term, Estimate] = {}
     for atom, sign in polarities(term).items():
+        if head not in ("", atom.op):
+            continue
         if sign and (_is_heavy(atom) or (symbols(atom) and (depth or atom.op != "app")) or atom.op == "pow"):
             found = (e for e in _of_atom(ctx, term, atom, sign * direction, depth) if e.value is not atom)
             plausible = (e for e in found if not ctx.is_false(ordered(atom, e.value, sign * direction)))

@@ -7,9 +7,11 @@ from derive.kernel.oracles.polynomials import normalize
 from derive.kernel.theorem import Theorem
 from derive.prover.engine.almost_sure import almost_surely
 from derive.prover.engine.context import Context
-from derive.prover.engine.logic import as_rewrite, chain, rewrite
+from derive.prover.engine.logic import as_rewrite, chain, normalized, rewrite, rewritten
 from derive.prover.engine.marks import CONGRUENCE
-from derive.prover.engine.shapes import operators
+from derive.prover.engine.shapes import operators, outer_atoms
+from derive.terms.build import spine
+from derive.terms.statement import DIMENSION
 from derive.terms.term import Term, apply, lam, subterms
 
 _MAX_ROUNDS = 6
@@ -27,6 +29,30 @@ def with_definitions(ctx: Context, formula: Term) -> Theorem | None:
             break
         result = as_rewrite(formula, chain(result, rewrite(current, step)))
     return None if result.conclusion.args[1] is formula else result
+
+
+def with_sums_written_out(ctx: Context, goal: Term) -> tuple[Context, Theorem] | None:
+    """goal = the same with each sum for its name, and a context that does not put the names back."""
+    equations = {}
+    for formula, fact in ctx.knowledge.facts.items():
+        for equation in (fact, kernel.symmetry(fact)) if formula.op == "eq" else ():
+            name, value = equation.conclusion.args
+            head = spine(name)[0]
+            is_a_name = head.op == "var" and head not in value.free and name in outer_atoms(goal)
+            if is_a_name and any(
+                each.op == "sum" and DIMENSION not in each.free for each in outer_atoms(value)
+            ):
+                equations[formula] = equation
+    if not equations:
+        return None
+    knowledge = ctx.knowledge.copy()
+    knowledge.facts = {formula: fact for formula, fact in knowledge.facts.items() if formula not in equations}
+    names = {equation.conclusion.args[0] for equation in equations.values()}
+    bearing = (
+        fact for formula, fact in knowledge.facts.items() if not names.isdisjoint(outer_atoms(formula))
+    )
+    others = [normalized(rewritten(fact, *equations.values())) for fact in bearing]
+    return ctx.over(knowledge).know(*others), rewrite(goal, *equations.values())
 
 
 def _definitions(ctx: Context, head: str) -> list[Theorem]:
