@@ -113,7 +113,7 @@ class Offers:
                 is_unread = not is_read and guard.kind != "definition"
                 if is_unread and not is_cited:
                     return [], False
-                if is_unread or (guard.is_vague and guard in lapsed):
+                if is_unread or (guard.is_vague and (guard in lapsed or not guard.letters)):
                     proviso = f"what is supposed at {guard.span.place} holds"
         home = fact.sentence.region.home if fact.sentence and fact.is_claimed else None
         is_a_lemma = (
@@ -183,7 +183,10 @@ def _may_serve(premise: Premise, claim: Formula) -> bool:
         return not _writes_a_mean(claim)  # what holds on most outcomes says nothing of a mean
     # "Given $X = x$" names an event, if the link writes it as one.
     is_inline = premise.fact.kind == "hypothesis" and premise.fact.only is None
-    return not (is_inline and is_an_equation(premise.formula) and premise.formula in descendants(claim))
+    is_an_event = is_an_equation(premise.formula) or (
+        premise.fact.mood == "if" and "P" in free_names([claim])
+    )
+    return not (is_inline and is_an_event and premise.formula in descendants(claim))
 
 
 def _unopposed(past: Sequence[Premise], reaching: Sequence[Premise]) -> Iterator[Premise]:

@@ -26,6 +26,7 @@ SORTS = {
 }
 _P = rf"(?P<P>{F}|\d+)"
 _MINIMISER, _CENTRED = "S in argmin(P(point) for point in vector)", "0 = E[S]"
+WHOLE = "S in int"
 # What only some authors mean by their words is a condition.
 PROVISOS = {_MINIMISER: "`{}` minimises over the whole space", _CENTRED: "`{}` has mean 0"}
 # In the plain notation. `S` is the symbol or a member of its family, `FAMILY` all, and `P` the parameter.
@@ -58,6 +59,7 @@ PROPERTIES = {
     r"symmetric(?= (\w+ )?matri)": "symmetric(S)",
     r"positive semi-?definite|PSD": "psd(S)",
     r"positive[- ]definite": "positive_definite(S)",
+    r"integers?|natural numbers?": WHOLE,
     r"unit vectors?": "norm(S) = 1",
     r"invertible|non-?singular": "invertible(S)",
     r"orthogonal (?=matri)\w+": "transpose(S)*S = identity(dimension)",
@@ -113,7 +115,7 @@ _SIGMA = re.compile(r"\\sigma(_\w|_\{\w+\})?(?P<squared> ?\^\{?2\}?)?")
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
     r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
-    r"|plus|minus|times|near|outside|first)\b"
+    r"|plus|minus|times|near|outside|first|at most|at least)\b"
 )
 
 

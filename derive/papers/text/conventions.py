@@ -34,6 +34,12 @@ _NOT_REAL = re.compile(
     + r"(complex (numbers?|variables?|scalars?)|complex-valued|(\w+ )?elements? of an? (group|ring|algebra))"
 )
 _RANDOM_COUNT = re.compile(_NOUN + r"(\w+ )?stopping times?")
+_OTHER_FIELD = re.compile(
+    r"\bwork(ing)? (over|in|modulo)\b.*(\\mathbb\W*[FZ]\W*_|GF|finite field|characteristic)"
+)
+_HEAVY_TAILS = re.compile(
+    r"\b(be|is|are)( an?| standard)* Cauchy\b(?![- ]+(Schwar|seq))|infinite (mean|variance)"
+)
 _RENAMED = re.compile(_NOUN + r"(?!(\w+ )?(base|Euler|number|constant|ratio|usual))[a-z]")
 
 
@@ -58,6 +64,10 @@ def conventions_in(sentence: Sentence) -> Iterator[Convention]:
             yield Convention(_LOG, "")
         elif (found := _OTHER_BASE.search(text)) and shown(found["base"]) != "e":
             yield Convention(_LOG, "`log` is the natural logarithm")
+    if _OTHER_FIELD.search(" ".join([text, *written])):
+        yield Convention("=", "the arithmetic is that of the real numbers")
+    if _HEAVY_TAILS.search(text):
+        yield Convention(r"\bE\b|V a r", "the means are finite, in spite of the heavy tails")
     for pattern, condition in ((_NOT_REAL, "is a real number"), (_RANDOM_COUNT, "is not random")):
         for subject in _subjects(pattern, sentence):
             for letter in sorted(letters_of(sentence.formula(subject).tokens))[:1]:

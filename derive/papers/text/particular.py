@@ -32,6 +32,10 @@ _SETTING_A_SCENE = re.compile(
     r"|instance|convenience|simplicity|brevity|algebra)\b)[a-z -]+,",
     re.IGNORECASE,
 )
+_A_CASE = re.compile(r"\W*case\b", re.IGNORECASE)
+_IF_IN_WORDS = re.compile(
+    rf"(?<!only )\b(if|when|whenever|unless) (?!and only|we |one |you )[a-z ,'-]+(?P<next>{F})", re.I
+)
 _GOING_ON = re.compile(
     rf"$|[.;:]|\)|,? (and|then|we|so|where|with|such|which|be|is|are|holds?|denotes?|as|to|by)\b"
     r"|,? (almost surely|a\.s)"
@@ -68,3 +72,11 @@ def is_of_one_case(sentence: Sentence, maths: Maths) -> bool:
     if _IN_ONE_CASE.search(sentence.text) or _SETTING_A_SCENE.match(before) or before.endswith("some "):
         return True
     return not maths.is_display and not _GOING_ON.match(after)
+
+
+def supposed_in_words(sentence: Sentence) -> str:
+    """The mood of a case that no formula gives, as in "if the coin shows heads, then [display]"."""
+    if _A_CASE.match(sentence.text):
+        return "suppose"
+    found = _IF_IN_WORDS.search(sentence.text)
+    return "if" if found and sentence.formula(found["next"]).is_display else ""

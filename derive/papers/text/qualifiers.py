@@ -31,7 +31,7 @@ _ON_A_PART = re.compile(r" (on the (positive|negative|unit|boundary|interior|sup
 # "Let $p$ be the chance that $X > 1$" supposes nothing of $X$.
 _DESCRIBING = re.compile(
     rf"(?P<subject>{F}) (be|denotes?) the (?!.*\b(where|and|for|with respect)\b)"
-    rf"[a-z -]+( {F} )?(that|of|with|which|hypothesis|outcome|event) $"
+    rf"[a-z -]*( {F} )?\b(that|of|with|which|hypothesis|outcome|event) $"
 )
 # A preposition or an adverb straight after a relation may say where, when or in what sense it holds.
 _ADVERBIAL = re.compile(

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from derive.language.latex.tokens import Tokens
@@ -145,7 +146,8 @@ class Reach:
                 fact.guards = local
             self._facts[region].append(fact)
             if region.outer and self._is_a_premise_of_its_list(sentence):
-                self._facts[region.outer].append(fact)
+                proviso = fact.proviso or f"what the item at {fact.span.place} supposes holds here too"
+                self._facts[region.outer].append(replace(fact, proviso=proviso))
             defines = fact.kind == "definition" and not any(guard.mood == "if" for guard in local)
             if defines and home.outer and not any(outer.kind in _CLOSED for outer in region.around()):
                 *_, document = region.around()

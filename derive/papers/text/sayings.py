@@ -9,9 +9,9 @@ from dataclasses import replace
 
 from derive.language.latex.tokens import Token, Tokens
 from derive.papers.tex.page import Maths
-from derive.papers.text.adjectives import PROVISOS, descriptions_in
+from derive.papers.text.adjectives import PROVISOS, WHOLE, descriptions_in
 from derive.papers.text.facts import Fact, FactKind
-from derive.papers.text.particular import is_of_one_case
+from derive.papers.text.particular import is_of_one_case, supposed_in_words
 from derive.papers.text.qualifiers import is_taken_back, proviso_of
 from derive.papers.text.reasons import reasons_in
 from derive.papers.text.structure import Region, Sentence, Structure
@@ -74,6 +74,10 @@ class Sayings:
                 picked=letters if is_of_one_case(sentence, maths) else frozenset(),
             )
 
+        if in_words := supposed_in_words(sentence):
+            yield Fact(
+                "hypothesis", sentence.span, frozenset(), sentence=sentence, position=position, mood=in_words
+            )
         is_asserted = is_plain = not self.wordings[sentence].is_hedged
         home = sentence.region.home
         seen = self._seen[home.statement or home]
@@ -110,6 +114,8 @@ class Sayings:
             for words in description.words:
                 unread = unread.replace(words, " ", 1)
             for template, parameter in description.properties:
+                if template == WHOLE and moods[first] != "each":
+                    continue  # its sort says so. Only a letter that other terms may replace needs the formula
                 found = replace(fact(first), kind="assertion") if is_claimed else fact(first)
                 found.template, found.parameter = template, parameter
                 found.described = tuple(subject.tokens for subject in description.subjects)

@@ -26,7 +26,7 @@ _CUES: dict[str, str] = {
     "define": r"defin(e|es|ed|ing)|denot\w+|put|call|called|introduc(e|ing)|shorthand|abbreviat\w+|writing",
     "let": r"let(?! us|'s)|letting|fix|fixing|consider|take|taking|choos(e|ing)|pick(ing)?|setting"
     r"|(we |and |can |may |^)set",
-    "suppose": r"suppos(e|ing)|assum(e|ing)|throughout",
+    "suppose": rf"suppos(e|ing)|assum(e|ing)|throughout|^case( \w{{1,4}})?[ :.()]{{1,4}}(?={F})",
     "each": rf"for (all|any|every|each)|for(?= (an? |fixed |arbitrary )*{F})",
     "if": r"given(?! by)|if|when|whenever|provided|as long as|in (the )?case|plugging( in)?|substituting",
     "with": r"where|with|such that|s\.t\.|satisfying|here",
