@@ -238,3 +238,35 @@ def test_that_a_subgaussian_variable_is_centred_is_a_condition(links):
     text = r"Let $X$ be $\sigma^2$-subgaussian and $t > 0$. Then \[ P(X \ge t) \le e^{-t^2/(2\sigma^2)}. \]"
     (line,) = links(text)
     assert line.verdict == "conditional" and "`X` has mean 0" in line.conditions
+
+
+@pytest.mark.parametrize(
+    ("start", "factor", "is_proved"),
+    [(r"Fix $\eta > 0$.", "2", True), (r"Fix $\eta > 0$.", "", False), (r"Let $\eta = c$.", "2", False)],
+)
+def test_a_bound_for_any_rate_is_taken_at_the_best_one(links, start, factor, is_proved):
+    text = rf"""\begin{{proof}} Let $a, b > 0$. {start} By magic, \[ R \le a^2/\eta + \eta b^2. \]
+        Tuning the rate, \[ R \le {factor} a b. \] \end{{proof}}"""
+    assert (links(text)[-1].verdict == "proved") == is_proved
+    assert links(text.replace("Tuning the rate", "At each rate"))[-1].verdict != "proved"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        r"Suppose $f(n) \ge 0$ for all integers $n$. By magic, \[ f(1/2) \ge 0. \]",
+        r"If $X \ge t$, then \[ P(X \ge t) = 1. \]",
+        r"Let $Y$ be Cauchy. Then \[ E[2Y] = 2E[Y]. \]",
+        r"If the coin is heads, then \[ x = 2y. \] Hence, in every case, \[ x - y = y. \]",
+        r"Let $H_0$ be the hypothesis $\mu = 0$. Under the alternative, \[ \mu^2 = 0. \]",
+        r"Case 1: the left one. Then \[ |u| = u. \] Case 2: the rest. Then \[ 2|u| = 2u. \]",
+        r"Let $Z$ have mean $m$ at most. Then \[ E[Z] \ge m. \]",
+        r"We work over $\mathbb{F}_2$. Then \[ (a + b)^2 = a^2 + b^2. \]",
+    ],
+)
+def test_words_that_change_the_setting_give_no_outright_verdict(links, text):
+    assert links(text)[-1].verdict in ("conditional", "unknown")
+
+
+def test_a_case_has_its_hypothesis(links):
+    assert verdicts(links(r"\textbf{Case 1:} $u > 0$. Then \[ |u| = u. \]")) == ["proved"]

@@ -24,6 +24,7 @@ from derive.papers.judging.attempts import (
     Proof,
 )
 from derive.papers.judging.cases import Case, Cases
+from derive.papers.judging.focusing import with_fewer_comments
 from derive.papers.judging.leanest import answer_from
 from derive.papers.judging.mending import Mending, in_words
 from derive.papers.judging.questions import Answer, Question
@@ -67,6 +68,9 @@ class _Decision:
         fullest = self.sieve.fullest[-1]
         if self.attempts.is_false(fullest.statement, LONG_LOOK_STEPS):
             return self._false(fullest)
+        for case in with_fewer_comments(fullest, self.cases, self.attempts):
+            if proof := self.attempts.proved(case, FAIR_EFFORT):
+                return self._settled(proof, FAIR_EFFORT)
         for case in self.sieve.last_resorts():
             if proof := self.attempts.proved(case, EFFORT):
                 return self._settled(proof)

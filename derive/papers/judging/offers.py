@@ -26,6 +26,9 @@ from derive.papers.judging.surroundings import Surroundings
 from derive.papers.text.facts import Fact, substituted
 
 _AT_TIMES = re.compile(r"\b(with (\w+ )?probability(?! (1|one)\b)|w\.h\.p)", re.IGNORECASE)
+_TUNING = re.compile(
+    r"\b(optim\w+|m(in|ax)imi[sz]\w+|tun(e|ing)|best|cho\w*(se|sing|ice)|pick\w*|balanc\w+)\b", re.I
+)
 _SMOOTHNESS = re.compile(
     r"norm\(grad_(?P<f>\w+)\((?P<x>\w)\) - grad_(?P=f)\((?P<y>\w)\)\) <= "
     r"(?P<L>[A-Za-z]\w*)\*norm\((?P=x) - (?P=y)\)"
@@ -95,7 +98,9 @@ class Offers:
         offer.premises += _unopposed(
             [premise for fact in around.standing for premise in self.of(fact)[0]], offer.premises
         )
-        offer.premises = [premise for premise in offer.premises if _may_serve(premise, claim)]
+        unfit = [premise for premise in offer.premises if not _may_serve(premise, claim)]
+        offer.unread = offer.unread or next((each.fact for each in unfit if not each.is_claimed), None)
+        offer.premises = [premise for premise in offer.premises if premise not in unfit]
         return offer
 
     def _usable(
@@ -124,6 +129,7 @@ class Offers:
                 premise,
                 formula=_written_out(premise, _bearing(premise, supposed), lapsed, written),
                 is_cited=is_cited,
+                is_tuned=bool(_TUNING.search(around.sentence.text)),
                 is_remote=fact.is_claimed and not is_cited and fact not in around.recent,
                 is_a_lemma=is_a_lemma,
                 is_borrowed=fact in around.lemmas and not is_a_lemma,

@@ -46,6 +46,7 @@ class Premise:
     is_cited: bool = False
     is_remote: bool = False  # it was claimed long before, and is not cited
     is_of_its_chain: bool = False  # it serves only at other indices, where a recurrence is unrolled
+    is_tuned: bool = False  # the link's sentence chooses a best value, so its terms may vary with that
     is_a_lemma: bool = False  # of another theorem, so it holds at any point
     repeats: bool = False  # it says just what the link says, so it counts only if it was proved itself
     proviso: str = ""

@@ -27,6 +27,7 @@ from derive.papers.judging.premises import (
 )
 from derive.papers.judging.recurrences import unrolled
 from derive.papers.judging.roles import defined_symbol, is_a_sign
+from derive.papers.judging.tuning import for_every_value
 
 NEAR = (2, 3)  # so many are chosen in each round, and the next round also matches their terms
 FAR = (7,)
@@ -133,6 +134,7 @@ class _Ranking:
         self.written = frozenset(self.weights)
         self.is_an_equation, self.is_a_sign = is_an_equation(claim), is_a_sign(claim)
         granted = [premise for premise in offered if not premise.is_claimed and not premise.is_borrowed]
+        self.granted = granted
         self.offered = [(p, generalised(p, granted, claim)) for p in offered if self._is_of_use(p)]
         self.defined = {premise.defined.name for premise in granted if isinstance(premise.defined, Name)}
         self.distances = {fact: place for place, fact in enumerate(dict.fromkeys(p.fact for p in offered))}
@@ -172,12 +174,15 @@ class _Ranking:
             defined = None if premise.is_claimed or isinstance(premise.defined, Name) else premise.defined
             found = [_taken_at(premise, general, each) for each in instances(general, self.terms, defined)]
             steps = [_taken_at(premise, general, each) for each in unrolled(general, self.claim)]
+            steps += (
+                () if premise.is_of_its_chain else for_every_value(premise, general, self.granted, self.claim)
+            )
             # "Taking $\lambda = t$" applies a bound that holds for all $\lambda$ as it stands.
             is_chosen = premise.is_claimed and not self.defined.isdisjoint(general.variables)
             found += [premise] * (is_chosen or not found)
             for instance in steps if premise.is_of_its_chain else [*steps, *found]:
                 if self._is_new(instance) and (usable := self._usable(instance, premise)):
-                    bonus = self._bonus(instance, premise) + 0.5 * (instance in steps)
+                    bonus = self._bonus(instance, premise) + 0.3 * (instance in steps)
                     self.candidates[instance.bare] = _Candidate(usable, frozenset(_atoms(usable.said)), bonus)
 
     def _bonus(self, instance: Premise, premise: Premise) -> float:

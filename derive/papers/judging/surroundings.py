@@ -56,17 +56,20 @@ def surroundings_of(
     cited = list(reach.cited([*labels, *sentence.references], sentence))
     defining = [fact for fact in facts if fact.mood in ("define", "let") and fact.letters & letters]
     wider = letters.union(*(fact.letters for fact in defining[:4]))
+    lines = [fact for fact in (*cited, *facts) if fact.kind == "display" and fact.letters & letters]
+    behind = {other for fact in lines[:2] for other in fact.supposing}  # on the symbols that they bring in
     near = [
         fact
         for fact in dict.fromkeys([*cited, *facts])
-        if (fact.tokens or fact.template) and (fact.letters & wider or fact in cited)
+        if (fact.tokens or fact.template) and (fact.letters & wider or fact in cited or fact in behind)
     ]
     past = reach.elsewhere(wider, sentence, near)
     lemmas = [fact for fact in past if fact.kind == "display" and fact.letters & letters][:MAX_LEMMAS]
     standing = sorted((fact for fact in past if fact.kind != "display"), key=lambda fact: not fact.template)
     supposed = {other for fact in (*near[:MAX_FACTS_READ], *lemmas) for other in fact.supposing}
     introduced = frozenset().union(*(fact.letters for fact in facts if fact.introduces))
-    unclear = reach.unclear_about(letters, sentence)
+    in_words = (fact.sentence for fact in facts if fact.is_vague and not fact.letters)
+    unclear = reach.unclear_about(letters, sentence) or next(in_words, None)
     # Those of its own sentence change when that ends.
     copies = {fact: replace(fact) for fact in reach.own[sentence]}
     cited, near = ([copies.get(fact, fact) for fact in each] for each in (cited, near))

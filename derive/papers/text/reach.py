@@ -10,6 +10,7 @@ from itertools import islice
 
 from derive.language.latex.tokens import Tokens
 from derive.papers.tex.page import Maths, once_for_each_formula
+from derive.papers.text.adjectives import WHOLE
 from derive.papers.text.conventions import conventions_in
 from derive.papers.text.facts import Fact
 from derive.papers.text.particular import is_of_one_case, letters_described
@@ -290,7 +291,7 @@ def _gives_a_formula(fact: Fact) -> bool:
 def _is_standing(fact: Fact, home: Region) -> bool:
     """An adjective, a definition, or what a theorem or an assumption says."""
     if fact.template:
-        return home.kind != "example"
+        return home.kind != "example" and fact.template != WHOLE
     if not fact.tokens or gives_a_value(fact.tokens):
         return False
     if _gives_a_formula(fact) and home.kind != "example":
