@@ -22,6 +22,7 @@ from derive.prover.engine.logic import by_logic, cut
 from derive.prover.engine.search import best_first, limited
 from derive.prover.engine.shapes import (
     BINDERS,
+    is_comparison,
     is_plain,
     operators,
     outer_atoms,
@@ -81,6 +82,10 @@ def _within(steps: int, ctx: Context, goal: Term) -> Theorem | None:
 
 def prove(ctx: Context, goal: Term) -> Theorem | None:
     """Searches for a proof of a total formula."""
+    if goal.op == "implies" and is_comparison(goal.args[1]) and not ctx.citations:
+        inner = ctx.assume(goal.args[0])
+        theorem = prove(inner, goal.args[1])
+        return theorem and kernel.discharge(goal.args[0], inner.release(theorem))
     ctx = ctx.know(*limited(ctx, QUICK_STEPS, partial(averages, ctx, goal)) or ())
     named = with_named_exponents(ctx, goal, _search) or with_random_names(ctx, goal, _search)
     return named or without_common_terms(ctx, goal, _search)

@@ -1,5 +1,7 @@
 """One comment may say several things, in formulas and in words, and may confirm a condition."""
 
+from pathlib import Path
+
 import pytest
 
 from derive.checking.options import Options
@@ -61,3 +63,10 @@ def test_a_confirmed_condition_becomes_a_ground(checked):
     first, second = checked("confirm a != 0", r"a \cdot \frac{1}{a} = 1", r"b \cdot \frac{1}{b} = 1")
     assert verdicts([first, second]) == ["proved", "conditional"]
     assert [(ground.kind, ground.formula) for ground in first.lines[0].grounds] == [("comment", "a != 0")]
+
+
+def test_the_documented_comments_prove_their_links(write):
+    page = (Path(__file__).parents[2] / "docs" / "papers.md").read_text()
+    example = page.split("## Comments")[1].split("```latex\n")[1].split("```")[0]
+    (result,) = check_paper(write("paper.tex", example), Options(jobs=1, timeout=600)).results
+    assert [line.verdict for line in result.lines] == ["proved"] * 3

@@ -52,3 +52,14 @@ def test_the_argument_of_a_function_on_a_set_is_a_member(verdicts):
 def test_a_subscript_may_repeat_what_a_mean_is_conditioned_on(verdicts, mean, verdict):
     comments = ["let X, W, Z: random", "given E[X*W | X] <= 0"]
     assert verdicts(comments, mean + r" \le 1") == [verdict]
+
+
+def test_a_declared_family_leaves_its_plain_letter_free(verdicts):
+    comments = ["let x[1..oo]: vector, t: 1..oo"]
+    displays = r"\|x - x_t\| \le \|x\| + \|x^t\|", r"\|x - x_t\| \le 0"
+    assert verdicts(comments, *displays) == ["proved", "unknown"]
+
+
+def test_the_second_index_of_a_declared_family_may_stand_in_brackets(verdicts):
+    comments = ["let w[1..2, 1..2]: real; given w[1, 2] = 3 and w[2, 1] = 4"]
+    assert verdicts(comments, r"w_1(2) = 3", r"w_2^{(1)} = 4") == ["proved", "proved"]

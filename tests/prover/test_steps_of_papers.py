@@ -55,10 +55,40 @@ def is_proved(claim, declared, given):
             ["A: matrix", "u: vector"],
             ["det(transpose(A)*A) != 0"],
         ),
+        (
+            "E[norm(G)^2] <= q*E[norm(U)^2] + c",
+            GRADIENTS,
+            ["E[norm(G)^2 | U] <= q*norm(U)^2 + c"],
+        ),
+        (
+            "P(Z >= t) <= exp(-t^2/2)",
+            FAMILY,
+            ["t > 0", "all(P(Z >= t) <= exp(-s*t + s^2/2) for s in real if s > 0)"],
+        ),
+        (
+            "norm(x(T) - u)^2 <= sum(norm(x(t) - u)^2 for t in 1..T)/T",
+            ITERATES,
+            ["all(norm(x(t + 1) - u)^2 <= norm(x(t) - u)^2 for t in 1..T)"],
+        ),
+        (
+            "(1 - q)*norm(x(T) - u)^2 <= (1 - q)^T*norm(x(1) - u)^2",
+            ITERATES,
+            ["q < 1", "all(norm(x(t + 1) - u)^2 <= (1 - q)*norm(x(t) - u)^2 for t in 1..T)"],
+        ),
+        (
+            "f(sum(2*t/(T*(T + 1))*x(t) for t in 1..T)) <= sum(2*t/(T*(T + 1))*f(x(t)) for t in 1..T)",
+            [*ITERATES, "f: vector -> real"],
+            ["convex(f)"],
+        ),
+        ("H(n) >= 1", [*FAMILY, "H: real -> real"], ["H(n) = sum(1/i for i in 1..n)"]),
     ],
 )
 def test_a_usual_step_is_proved_at_once(claim, declared, given):
     assert is_proved(claim, declared, given)
+
+
+def test_a_mean_is_not_taken_of_a_bound_in_the_other_direction():
+    assert not is_proved("E[norm(U)^2] <= E[norm(G)^2]", GRADIENTS, ["E[norm(G)^2 | U] <= norm(U)^2"])
 
 
 def test_a_named_inner_product_is_given_no_sign():

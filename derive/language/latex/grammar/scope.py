@@ -168,6 +168,8 @@ class Scope:
         ):
             return "number"  # a coordinate
         declaration = self.declaration(formula)
+        if declaration and declaration.ranges and isinstance(getattr(formula, "base", None), Index):
+            return "number"  # a coordinate of a member
         if (
             declaration
             and declaration.kind.word in ("random", "element")

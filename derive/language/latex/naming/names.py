@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from derive.language.formulas import Binary, Call, Formula, Index, Name, Prime, Range
 from derive.language.latex.grammar.reader import Reader
 from derive.language.latex.guesses import ambiguous
@@ -78,7 +80,7 @@ def read_plain_name(reader: Reader) -> str:
         look = look._replace(marks=look.marks + _marks(reader))
     if reader.at("_") and reader.peek(1).kind == "digit":
         look = look._replace(label=spelled(reader.script()))
-    if names is None or _declared(reader, look):
+    if names is None or (_declared(reader, look) and not _is_of_a_family(reader, look)):
         return _resolve(reader, look, start)
     names.record("written", Symbol(look))
     names.record("variable", Symbol(look))
@@ -102,7 +104,11 @@ def read_name(reader: Reader) -> Formula:
     ):
         primes, marked = len(marks), look
     if subscript is not None:
-        formula = _subscripted(reader, marked, subscript, start)
+        formula = _with_last_index(reader, _subscripted(reader, marked, subscript, start))
+    elif _stands_beside_its_family(reader, marked, start):
+        if not scope.bound_as(marked):
+            reader.excuse(f"`{marked.identifier}` may stand for its whole family")
+        formula = read_undeclared(reader, marked, None, start)
     elif scope.names is None or _declared(reader, marked):
         formula = _superscript_index(reader, Name(_resolve(reader, marked, start)))
     elif _is_constant(reader, marked):
@@ -112,6 +118,48 @@ def read_name(reader: Reader) -> Formula:
     for _ in range(primes):
         formula = Prime(reader.placed(formula, start))
     return reader.placed(formula, start)
+
+
+def _is_of_a_family(reader: Reader, look: Look) -> bool:
+    """In a document, a comment that declares `x[1..n]` leaves the plain `x` free."""
+    declaration = reader.scope.declaration(Name(_declared(reader, look)))
+    return reader.lenient and not look.font and bool(declaration and declaration.ranges)
+
+
+def _stands_beside_its_family(reader: Reader, look: Look, start: Token) -> bool:
+    """As in `f(x) - f(x_t)` and `X = \\sum_i X_i`. An argument or a subscript may be the family."""
+    if not _is_of_a_family(reader, look) or _upper_index(reader, Name(_declared(reader, look))):
+        return False
+    place = next((place for place, token in enumerate(reader.whole) if token is start), 0)
+    head, before = [Token(""), Token(""), *reader.whole[:place]][-2:]
+    if reader.scope.bound_as(look) or head.text in ("E", "Var"):
+        return before.symbol != "_"
+    if "_" in (head.symbol, before.symbol) or before.symbol == r"\mid":
+        return False
+    is_passed = before.symbol in ("(", ",", "|") and (reader.at(")", ",", "]") or reader.peek() is reader.end)
+    return not is_passed or (
+        reader.scope.shape(Name(_declared(reader, look))) == "vector" and head.kind != "word"
+    )
+
+
+def _with_last_index(reader: Reader, member: Formula) -> Formula:
+    """`w_t(i)` and `w_i^{(t)}` have two indices, or an index and a coordinate."""
+    declaration = reader.scope.declaration(member)
+    if not (reader.lenient and declaration and isinstance(member, Index)) or declaration.kind.arguments:
+        return member
+    missing, start = len(declaration.ranges) - len(member.indices), reader.position
+    is_a_vector = reader.scope.shape(member) == "vector"
+    if missing == -1 and is_a_vector:
+        return Index(replace(member, indices=member.indices[:-1]), member.indices[-1:])
+    if missing == 1 and reader.at("(", "^"):
+        tokens = reader.bracketed() if reader.at("(") else reader.script()
+        index = reader.value(tokens[1:-1] if enclosed(tokens) == "()" else tokens)
+        return replace(member, indices=(*member.indices, index))
+    if missing == 0 and is_a_vector and reader.at("(") and reader.peek(2).symbol == ")":
+        if reader.scope.is_integer(index := reader.value(reader.bracketed())):
+            return Index(member, (index,))
+    reader.position = start
+    return member
 
 
 def _is_constant(reader: Reader, look: Look) -> bool:
@@ -222,13 +270,22 @@ def _put_subscript_first(reader: Reader) -> None:
 
 
 def _superscript_index(reader: Reader, name: Formula) -> Formula:
-    """`x^{(t)}` is a member of the family `x`."""
-    if isinstance(name, Name) and reader.at("^") and reader.scope.is_family(name.name):
-        start = reader.position
-        if enclosed(tokens := reader.script()) == "()":
-            return Index(name, reader.values(tokens[1:-1]))
-        reader.position = start
+    if tokens := _upper_index(reader, name):
+        reader.script()
+        return Index(name, reader.values(tokens))
     return name
+
+
+def _upper_index(reader: Reader, name: Formula) -> Tokens:
+    """`x^{(t)}` is a member of the family `x`, and so is `x^t` of a family of vectors."""
+    if not (isinstance(name, Name) and reader.at("^") and reader.scope.is_family(name.name)):
+        return ()
+    start, tokens = reader.position, reader.script()
+    reader.position = start
+    if enclosed(tokens) == "()":
+        return tokens[1:-1]
+    is_an_iterate = reader.lenient and reader.scope.shape(name) == "vector"
+    return tokens if is_an_iterate and spelled(unbraced(tokens)) not in (r"\top", "T", "2") else ()
 
 
 def _spellings(stem: str, words: tuple[str, ...]) -> list[str]:

@@ -89,6 +89,10 @@ def _read_stated(reader: Reader, below: Tokens, above: Tokens | None) -> list[Va
     ):
         name = split(below[1:], {"|", r"\|", r"\rvert", r"\rVert"})[0]
         below = [*name, replace(below[0], text=":"), *below]  # `\|x\| \le 1` brings in `x`
+    if reader.lenient and above is not None and len(below) == 3 and below[1].symbol == "!=":
+        reader.assume("a sum with only an upper end starts at 1", span_of(below))  # `\sum_{j \ne i}^n`
+        equals, colon = (replace(below[1], text=text) for text in "=:")
+        below = [below[0], equals, replace(below[1], text="1", kind="digit"), colon, *below]
     cuts = find(below, _SUCH_THAT)
     header = by_coordinates(below[: cuts[0]] if cuts else below)
     variables: list[Variable] = []

@@ -258,6 +258,9 @@ def _without_brackets_at_end(row: list[Token], notes: list[Note], asides: list[S
         return row
     wide = len(formula) < start
     worded = inner[0].symbol in _CONDITIONS | _ASIDES | {r"\as"} or is_reason(_prose(inner[:1]))
+    has_words = any(token.kind == "text" and len(token.text) > 3 for token in inner)
+    is_an_aside = content[start].font == "in text" and has_words  # `\text{($x_i$ are independent)}`
+    worded |= is_an_aside and bool(formula) and bool(content[start].gap)
     spaced = (
         content[start].gap == "thin"
         and formula
@@ -275,7 +278,8 @@ def _without_brackets_at_end(row: list[Token], notes: list[Note], asides: list[S
         return row  # `\Pr_{S}(\forall i: ...)`
     if inner[0].symbol in _CONDITIONS | {r"\as", r"\where"}:
         return [*formula, *inner]
-    if find(inner, RELATIONS - {r"\to"}) and inner[0].symbol != r"\since" and inner[0].kind != "text":
+    is_a_formula = inner[0].symbol != r"\since" and inner[0].kind != "text" and not is_an_aside
+    if find(inner, RELATIONS - {r"\to"}) and is_a_formula:
         listed = any(token.symbol == r"\dots" for token in inner)
         return [*formula, replace(content[start], text=r"\forall" if listed else r"\if"), *inner]
     is_a_label = is_label(spelled(content[start:])) and spelled(inner) not in _MODULI

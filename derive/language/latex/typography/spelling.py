@@ -362,7 +362,8 @@ def _text(body: Tokens, command: Token, depth: int) -> Tokens:
     body = unbraced(body)
     marks = [token.symbol for token in body]
     if marks[:1] in (["("], ["["]) and marks[-1] in (")", "]"):
-        return [body[0], *_text(body[1:-1], command, depth + 1), body[-1]] if depth < MAX_FONT_DEPTH else body
+        opener = replace(body[0], font="in text")
+        return [opener, *_text(body[1:-1], command, depth + 1), body[-1]] if depth < MAX_FONT_DEPTH else body
     if marks[:1] == ["("] and ")" not in marks:
         return [body[0], *_text(body[1:], command, depth + 1)] if depth < MAX_FONT_DEPTH else body
     if marks[-1:] == [")"] and "(" not in marks:
