@@ -1,9 +1,10 @@
-"""A link whose means all have one subscript, as in `E_S`, speaks of one law: it is read as the plain `E`."""
+"""Means with a subscript, as in `E_S`, are read as the plain `E` unless they are nested or name laws."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial, reduce
 
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Clause, Comparison, Formula, Index, Moment, Name, Node
@@ -11,6 +12,7 @@ from derive.language.latex.grammar.scope import Scope
 from derive.language.latex.guesses import Guess
 from derive.language.latex.links import Link
 from derive.language.latex.sorts.chance import layers_of
+from derive.language.latex.sorts.symbols import Entry
 from derive.language.walk import descendants, rewritten
 
 _LAWS = frozenset("P Q mu nu pi rho p q".split())  # as a subscript, they choose among several laws
@@ -20,21 +22,23 @@ _LEFT_OUT = Guess("doubt", "a hypothesis on another mean was left out")
 def with_plain_mean(link: Link, scope: Scope) -> Link:
     formula = link.formula
     draws = _draws(formula, scope) if formula else set()
-    if formula is None or len(draws) != 1:
+    laws = [scope.entry(draw.domain) for draw in draws]
+    if formula is None or not draws or not _stand_apart(formula, draws, scope):
         return link
-    (draw,) = draws
-    law = scope.entry(draw.domain)
-    if law is None or not _has_only(formula, draw, scope):
+    subscripts = sorted(law.shown.removeprefix("the law of ") for law in laws if law and not _chooses(law))
+    if len(subscripts) < len(draws) or sum("sim" in each for each in subscripts) > 1:
         return link
-    subscript = law.shown.removeprefix("the law of ")
-    if set(law.symbol.look.label.split()[:1]) <= _LAWS and "sim" not in subscript:
-        return link
-    plain = rewritten(formula, lambda node: _without(node, draw, scope))
+    plain = rewritten(formula, lambda node: reduce(partial(_without, scope=scope), draws, node))
     if isinstance(plain, Comparison) and len(set(plain.operands)) == 1:
         return link  # that the subscript changes nothing is all that it claims
+    subscript = "` or `".join(subscripts)
     guess = Guess("doubt", f"`{subscript}` may average over less than all that is random")
-    guess = _as_plain(subscript) if _speaks_of_chance(formula, scope) else guess
+    guess = _as_plain(subscript) if len(draws) > 1 or _speaks_of_chance(formula, scope) else guess
     return replace(link, formula=plain, guesses=(*link.guesses, guess), subscript=subscript)
+
+
+def _chooses(law: Entry) -> bool:
+    return set(law.symbol.look.label.split()[:1]) <= _LAWS and "sim" not in law.shown
 
 
 def with_one_law(links: Sequence[Link], scope: Scope) -> list[Link]:
@@ -69,17 +73,19 @@ def _draws(formula: Formula, scope: Scope) -> set[Clause]:
     }
 
 
-def _has_only(formula: Formula, draw: Clause, scope: Scope) -> bool:
-    """With a bound variable in it, or nested with a plain `E`, a subscript does not name the one law."""
+def _stand_apart(formula: Formula, draws: set[Clause], scope: Scope) -> bool:
+    """With a bound variable in it, or nested with another `E`, a subscript does not name the one law."""
     nodes = list(descendants(formula))
-    bound = {name for node in nodes for name in binds(node)}
+    around = (node for node in nodes if binds(node) and not draws.isdisjoint(descendants(node)))
+    bound = {name for node in around for name in binds(node)}
     plain = (node for node in nodes if isinstance(node, Moment | Call) and _is_plain_mean(node, scope))
-    own = (node for node in nodes if isinstance(node, Moment | Call) and draw in node.clauses)
+    own = [node for node in nodes if isinstance(node, Moment | Call) and not draws.isdisjoint(node.clauses)]
     return (
-        {node for node in nodes if isinstance(node, Clause) and node.drawn} == {draw}
-        and bound.isdisjoint(free_names([draw.domain]))
-        and not any(draw in descendants(mean) for mean in plain)
+        {node for node in nodes if isinstance(node, Clause) and node.drawn} == draws
+        and bound.isdisjoint(free_names(draw.domain for draw in draws))
+        and all(draws.isdisjoint(descendants(mean)) for mean in plain)
         and not any(_is_plain_mean(part, scope) for mean in own for part in descendants(mean))
+        and all(len(draws.intersection(descendants(mean))) == 1 for mean in own)
     )
 
 
