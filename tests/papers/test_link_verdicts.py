@@ -270,3 +270,28 @@ def test_words_that_change_the_setting_give_no_outright_verdict(links, text):
 
 def test_a_case_has_its_hypothesis(links):
     assert verdicts(links(r"\textbf{Case 1:} $u > 0$. Then \[ |u| = u. \]")) == ["proved"]
+
+
+def test_a_brace_names_a_term_or_bounds_it(links):
+    text = r"""\[ a - c = \underbrace{a - b}_{T_1} + \underbrace{b - c}_{\le 0} \le T_1. \]
+        Hence \[ T_1^2 = (b - a)^2. \]"""
+    lines = links(text)
+    assert verdicts(lines) == ["proved"] * 3
+    assert [any(ground.is_unproved for ground in line.grounds) for line in lines] == [False, True, False]
+
+
+@pytest.mark.parametrize("term", [r"\sum_{i=1}^n \underbrace{a_i}_{T}", r"\underbrace{a_i \cdots a_i}_{T}"])
+def test_a_brace_under_a_sum_or_dots_names_nothing(links, term):
+    assert links(rf"By magic, \[ {term} \le 1. \] By magic, \[ T - a_i = 0. \]")[-1].verdict == "unknown"
+
+
+def test_a_definition_may_follow_its_use(links):
+    assert verdicts(links(r"Then \[ (a + b)^2 = S + 2ab, \] where \[ S = a^2 + b^2. \]")) == [
+        "proved",
+        "skipped",
+    ]
+
+
+def test_a_name_under_a_brace_ends_its_old_meaning(links):
+    text = r"By magic, \[ \underbrace{a}_{T_1} \le 1. \] By magic, \[ \underbrace{b}_{T_1} \le 2. \]"
+    assert links(text + r" By magic, \[ 2 T_1 = 2a. \]")[-1].verdict == "unknown"

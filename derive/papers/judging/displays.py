@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,8 @@ from derive.papers.text.structure import Sentence, Structure
 from derive.papers.text.symbols import letters_of, subjects_of
 from derive.papers.text.wording import Mood
 from derive.source import InputError
+
+_WHERE = re.compile(r"\b[Ww]here\b")
 
 
 class Displays:
@@ -55,6 +58,7 @@ class Displays:
     def _walk(self) -> Iterator[Display | InputError]:
         for sentence in self.structure.sentences:
             self.reach.enter(sentence)
+            self._take_later_definitions(sentence)
             is_understood = True
             for event in sentence.events:
                 if isinstance(event, Maths):
@@ -122,20 +126,35 @@ class Displays:
             self._read(display)
         return display
 
-    def _read(self, display: Display) -> None:
+    def _take_later_definitions(self, sentence: Sentence) -> None:
+        """In "[display], where [display]" the first one needs the second."""
+        displays = [event for event in sentence.events if isinstance(event, Maths) and not event.fault]
+        if len(displays) == len(sentence.events) and not self.comments.fault:
+            for maths in displays[1:]:
+                if _WHERE.search(sentence.around(maths)[0]) and self._mood(maths, sentence) == "define":
+                    self._take_granted(Display(maths, sentence))
+
+    def _mood(self, maths: Maths, sentence: Sentence) -> Mood:
+        return self.reach.wordings[sentence].moods[sentence.formulas.index(maths)]
+
+    def _take_granted(self, display: Display) -> None:
         maths, sentence = display.maths, display.sentence
-        display.is_read = True
-        mood = self.reach.wordings[sentence].moods[sentence.formulas.index(maths)]
+        mood = self._mood(maths, sentence)
         display.links = self._stretch_of(sentence).links[maths]
         display.roles = roles_of(display.links, mood, sentence.region, partial(self._is_new, maths))
-        self._named |= {
-            name.rstrip("_") for link in display.links if link.formula for name in free_names([link.formula])
-        }
         granted = self._fact(
             display, mood, GRANTING, "definition" if "definition" in display.roles else "hypothesis"
         )
-        if granted:
+        if granted and all(fact.tokens is not maths.tokens for fact in self.reach.own[sentence]):
             self.reach.add_display(maths, granted, sentence)
+
+    def _read(self, display: Display) -> None:
+        maths, sentence = display.maths, display.sentence
+        display.is_read, mood = True, self._mood(maths, sentence)
+        self._take_granted(display)
+        self._named |= {
+            name.rstrip("_") for link in display.links if link.formula for name in free_names([link.formula])
+        }
         by_labels: dict[tuple[str, ...], Surroundings] = {}
         for place, link in enumerate(display.links):
             if display.roles[place] == "claim" and link.formula:

@@ -10,6 +10,7 @@ from dataclasses import replace
 from derive.language.latex.tokens import Token, Tokens
 from derive.papers.tex.page import Maths
 from derive.papers.text.adjectives import PROVISOS, WHOLE, descriptions_in
+from derive.papers.text.braces import said_under_braces
 from derive.papers.text.facts import Fact, FactKind
 from derive.papers.text.particular import is_of_one_case, supposed_in_words
 from derive.papers.text.qualifiers import is_taken_back, proviso_of
@@ -96,6 +97,13 @@ class Sayings:
                     yield replace(found, kind="definition", mood="let")
                 elif is_stated_outright(sentence, place):
                     yield replace(found, kind="assertion")
+            has_braces = mood == "claim" and maths.is_display and not maths.fault
+            for said, name in said_under_braces(maths.tokens) if has_braces else ():
+                found = replace(
+                    fact(maths, said), mood="let" if name else "since", subjects=subjects_of(name)
+                )
+                found.kind = "definition" if name and not letters_of(name[:1]) & seen else "assertion"
+                yield found
             if mood in ("each", "let") and _NUMBER.fullmatch(spelling(maths.tokens)):
                 self.stated[home] += [
                     (maths, [token], "constant") for token in maths.tokens[:3] if _is_small(token)
