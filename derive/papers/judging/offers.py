@@ -197,7 +197,7 @@ def _may_serve(premise: Premise, claim: Formula) -> bool:
 
 def _unopposed(past: Sequence[Premise], reaching: Sequence[Premise]) -> Iterator[Premise]:
     """Of what was said elsewhere, the latest on each matter of which nothing is said here."""
-    matters = {_matter(premise) for premise in reaching if not premise.is_claimed}
+    matters = {_matter(premise) for premise in reaching if not premise.is_claimed or premise.fact.introduces}
     # To bound a symbol by a formula here is to choose it anew.
     matters |= {
         ("=", side.name)
