@@ -5,7 +5,8 @@ import pytest
 from derive.checking.domains import domain_of, given
 from derive.checking.steps.one_off import Step
 from derive.language.reify import show
-from derive.papers.judging.conditions import has_a_model, signs_of
+from derive.papers.judging.conditions import signs_of
+from derive.papers.judging.satisfiable import Satisfiable
 
 ON_A_SET = ["K: subset of vector", "f: vector -> real", "u: vector"]
 
@@ -13,8 +14,8 @@ ON_A_SET = ["K: subset of vector", "f: vector -> real", "u: vector"]
 def supplied(claim, declared=(), hypotheses=()):
     statement = Step(claim, declared, hypotheses).read().statement()
     domain = domain_of(statement)
-    conditions = [*domain, *signs_of(given(statement, domain), ())]
-    assert has_a_model(given(statement, conditions))
+    conditions = [*domain, *signs_of(given(statement, domain), (), Satisfiable())]
+    assert Satisfiable()(given(statement, conditions))
     return [show(condition, statement.variables) for condition in conditions]
 
 
@@ -52,3 +53,16 @@ def test_a_sign_that_the_text_rules_out_is_not_supplied():
 )
 def test_no_sign_decides_an_event_or_a_size(claim, signs):
     assert sorted(supplied(claim, ["X: random"])) == sorted(signs)
+
+
+def test_a_model_serves_for_fewer_hypotheses_and_never_for_more():
+    has_a_model = Satisfiable()
+    answers = [
+        has_a_model(Step("x = x", ["x: real"], hypotheses).read().statement(), steps)
+        for hypotheses, steps in [
+            (["x > 0", "x < 1"], 2000),
+            (["x > 0"], 0),
+            (["x > 0", "x < 1", "x > 2"], 2000),
+        ]
+    ]
+    assert answers == [True, True, False]

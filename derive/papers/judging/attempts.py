@@ -13,8 +13,8 @@ from derive.checking.steps.step_report import StepReport
 from derive.checking.workers.process import Clock
 from derive.models.finder import find_model, is_refutable, trials
 from derive.papers.judging.cases import Case
-from derive.papers.judging.conditions import has_a_model
 from derive.papers.judging.questions import Question, place_in
+from derive.papers.judging.satisfiable import Satisfiable
 from derive.prover.engine.search import BUDGET
 from derive.prover.finiteness import needs_model
 from derive.prover.statements import Attempt, prove_statement
@@ -25,7 +25,7 @@ from derive.terms.term import Term, op
 from derive.walk.renaming import Renaming
 
 # Shares of the effort that a one-off step is given.
-EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01, 0.05, 0.08, 0.15, 1.0
+EFFORT_ON_THE_SIDE, EFFORT, EFFORT_WHEN_LIKELY, FAIR_EFFORT, FULL_EFFORT = 0.01, 0.05, 0.055, 0.15, 1.0
 EFFORT_AT_SIGHT = 0.012  # enough where a link only adds up its premises, however many it has
 GLANCE_STEPS, LOOK_STEPS, LONG_LOOK_STEPS = 4_000, 20_000, 160_000
 _TRIALS = 6
@@ -40,6 +40,7 @@ class Attempts:
     def __init__(self, clock: Clock, engines: Engines, question: Question) -> None:
         self.clock, self.engines, self.question = clock, engines, question
         self.is_contradictory = False  # the author's comments, or the display's own conditions
+        self._has_a_model = Satisfiable()
         self._refuted: set[Statement] = set()
         self._looked: dict[Statement, int] = {}  # for a counterexample, with how many steps
         self._failed: dict[Statement, float] = {}  # with how much effort
@@ -109,7 +110,7 @@ class Attempts:
                 return None
             if self._attempt(replace(whole, claim=contrary(whole.claim)), _share_of(attempt)).theorem:
                 return None  # the search that found the proof goes the same way round a contradiction
-            if lean.conditions and has_a_model(beside.bare):
+            if lean.conditions and self._has_a_model(beside.bare):
                 return None  # what we would supply may rule the hypotheses out
         del self._failed[statement]
         report = replace(conclude(self.engines, statement, attempt), has_model=has_model)

@@ -12,8 +12,9 @@ from derive.checking.domains import domain_of
 from derive.checking.workers.process import Clock
 from derive.language.elaboration.elaborate import step_statement
 from derive.language.latex.context import Version
-from derive.papers.judging.conditions import has_a_model, signs_of
+from derive.papers.judging.conditions import signs_of
 from derive.papers.judging.questions import Question, place_in
+from derive.papers.judging.satisfiable import Satisfiable
 from derive.source import InputError
 from derive.terms.statement import Hypothesis, Statement
 from derive.terms.term import Term
@@ -63,6 +64,7 @@ class Cases:
         self.clock, self.question, self.notions, self.is_absurd = clock, question, notions, is_absurd
         self.is_whole = True  # no premise had to be left out
         self.without_narrow: set[int] = set()  # the levels whose narrow sorts contradict their premises
+        self._has_a_model = Satisfiable()
         self._general: dict[int, Case] = {}
 
     def general(self, level: int) -> Case:
@@ -81,14 +83,14 @@ class Cases:
             with suppress(InputError):
                 narrowed = replace(self._elaborated(level, narrow), is_narrow=True)
                 plain = narrowed.keeping(range(self.question.sizes[min(level, 1)])).bare
-                if has_a_model(plain) or not self.is_absurd(plain):
+                if self._has_a_model(plain) or not self.is_absurd(plain):
                     case = narrowed
                 else:
                     self.without_narrow.add(level)
         return self.signed(case)
 
     def signed(self, case: Case) -> Case:
-        search = partial(signs_of, case.statement, self.question.declared)
+        search = partial(signs_of, case.statement, self.question.declared, self._has_a_model)
         signs = self.clock.glance(search, self.clock.left / 4) if self.question.may_have_signs else None
         return replace(case, conditions=tuple(dict.fromkeys([*(signs or ()), *case.conditions])))
 

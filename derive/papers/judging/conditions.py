@@ -9,7 +9,7 @@ from functools import cache
 from derive.checking.domains import divisors, given, unsaid
 from derive.kernel.meaning import over_parts, total
 from derive.kernel.oracles.polynomials import normalize
-from derive.models.finder import find_model
+from derive.papers.judging.satisfiable import Satisfiable
 from derive.prover.engine.shapes import is_comparison, margin, monomials, symbols
 from derive.terms.build import (
     ONE,
@@ -28,16 +28,12 @@ from derive.terms.statement import AMBIENT_LAW, DIMENSION, OUTCOME, Statement, V
 from derive.terms.term import Term, apply, lam, num, op, subterms, var
 
 _MOST_LISTED = 4
-_MODEL_STEPS, _PATIENT_STEPS = 12_000, 60_000
+_PATIENT_STEPS = 60_000
 _OVER_A_SET = ("sup", "inf", "max", "min", "all", "lib.argmin", "lib.argmax")
 _OUTCOME = var("outcome!condition", OUTCOME)
 
 
-def has_a_model(statement: Statement, steps: int = _MODEL_STEPS) -> bool:
-    return find_model(statement, steps) is not None
-
-
-def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
+def signs_of(statement: Statement, declared: Collection[str], has_a_model: Satisfiable) -> list[Term]:
     """That each number is positive, and each random family independent, unless the hypotheses rule it out."""
     claim = statement.claim
     filtrations = {spine(total(part.args[3]))[0] for part in subterms(claim) if part.op == "cond"}
@@ -67,13 +63,13 @@ def signs_of(statement: Statement, declared: Collection[str]) -> list[Term]:
     if has_a_model(given(statement, found), _PATIENT_STEPS):
         return found
     if has_a_model(statement):
-        return _allowed(statement, found)
+        return _allowed(statement, found, has_a_model)
     # Some hypothesis is too hard to find a model of. Those on plain numbers can still rule a sign out.
     simple = replace(statement, hypotheses=tuple(h for h in statement.hypotheses if not symbols(h.formula)))
     on_numbers = [sign for sign in found if not symbols(sign)]
     if has_a_model(given(simple, on_numbers)) or not has_a_model(simple):
         return found
-    return _allowed(simple, on_numbers) + [sign for sign in found if symbols(sign)]
+    return _allowed(simple, on_numbers, has_a_model) + [sign for sign in found if symbols(sign)]
 
 
 def _of_either_sign(claim: Term, random: set[Term]) -> Iterator[Term]:
@@ -98,12 +94,12 @@ def _terms(value: Term) -> Iterator[Term]:
         yield from (spine(atom)[0] for atom in atoms if len(atoms) == 1 or atom.op == "app")
 
 
-def _allowed(statement: Statement, conditions: list[Term]) -> list[Term]:
+def _allowed(statement: Statement, conditions: list[Term], has_a_model: Satisfiable) -> list[Term]:
     """Of conditions that together have no model, those that have one, the earlier ones first."""
     half, kept = len(conditions) // 2, list[Term]()
     for part in (conditions[:half], conditions[half:]) if half else ():
         so_far = given(statement, kept)
-        kept += part if has_a_model(given(so_far, part)) else _allowed(so_far, part)
+        kept += part if has_a_model(given(so_far, part)) else _allowed(so_far, part, has_a_model)
     return kept
 
 

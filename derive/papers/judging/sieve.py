@@ -73,9 +73,11 @@ class Sieve:
         lines = [place for place in question.claimed if place not in properties]
         plain = {*full.places} - {*lines, *question.borrowed}
         for places in (bounds | properties, plain | properties, plain | properties | {*lines[:1]}):
+            if places <= bounds:
+                continue
             # Among all premises no model may be found, and then no sign is supplied.
             case = self.cases.signed(full.keeping(places))
-            if places - bounds and not self._is_false_at_length(case):
+            if not self._is_false_at_length(case):
                 yield case
 
     def _sifted(self, full: Case, kept: list[int]) -> Iterator[Candidate]:
