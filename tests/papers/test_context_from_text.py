@@ -81,6 +81,9 @@ def offered(display):
             ["a > 0", "b > 1"],
         ),
         (r"Assume one of the following: \begin{itemize} \item $a > 0$. \item $a < 0$. \end{itemize} So", []),
+        (r"First, set $a = 2b$. Then", ["a = 2*b"]),
+        (r"Since we can set $a = 2b$, we get", ["a = 2*b"]),
+        (r"But $a < 2b$. Then", ["a < 2*b"]),
         (r"Setting the derivative to zero gives $a = 2b$, so", ["a = 2*b"]),
         (
             r"Let $|a| \le 1$ have mean zero. Let $X$ be $\sigma$-subgaussian, $b$ be any. Now",

@@ -25,7 +25,7 @@ _CUES: dict[str, str] = {
     "event": "the events?|probability that|probability of",
     "define": r"defin(e|es|ed|ing)|denot\w+|put|call|called|introduc(e|ing)|shorthand|abbreviat\w+|writing",
     "let": r"let(?! us|'s)|letting|fix|fixing|consider|take|taking|choos(e|ing)|pick(ing)?|setting"
-    r"|(we |and |can |may |^)set",
+    rf"|(we (can |may |now |then )?|and |let us |^)set|((?<=, )|now |then |first |next )set(?= {F})",
     "suppose": rf"suppos(e|ing)|assum(e|ing)|throughout|^case( \w{{1,4}})?[ :.()]{{1,4}}(?={F})",
     "each": rf"for (all|any|every|each)|for(?= (an? |fixed |arbitrary )*{F})",
     "if": r"given(?! by)|if|when|whenever|provided|as long as|in (the )?case|plugging( in)?|substituting",
@@ -83,6 +83,7 @@ _ONLY_AT_TIMES = re.compile(
 _STATING = re.compile(
     r"(\b(have|get|obtain|that|then|thus|hence|so|therefore|implies|gives|yields|gives us|by|consequently"
     r"|the (probability|variance|mean|expectation|value)"
+    r"|but|now|compute|becomes|leads to|(can|upper)[ -]bound"
     r"|notice|note|moreover|furthermore|also|clearly|see|i\.e\.|satisf(y|ies))|,),? $",
     re.IGNORECASE,
 )
