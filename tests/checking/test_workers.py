@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import time
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -26,6 +27,10 @@ def mark_and_fail(clock, engines):
 
 def read_the_mark(clock, engines):
     return int(os.environ.pop("REHEARSED"))
+
+
+def hoard(clock, engines):
+    return len(b"x" * 60 * 1024**2) and os.getpid()
 
 
 def spin(clock, engines):
@@ -80,6 +85,13 @@ def test_a_rehearsal_is_done_first_and_its_end_is_taken_for_no_answer():
     worker = run(job(process_id)).value
     rehearse(job(mark_and_fail))
     assert run(job(read_the_mark)).value == worker
+
+
+def test_a_worker_that_has_grown_is_replaced_however_large_its_parent_was():
+    shut_down()
+    ballast = b"x" * 300 * 1024**2
+    worker = run(replace(job(hoard), prover=False, megabytes=30)).value
+    assert ballast and not is_running(worker)
 
 
 def test_a_stage_that_overruns_leaves_time_for_the_next():

@@ -109,6 +109,9 @@ def _cap_memory() -> None:
 
 
 def _peak_bytes() -> int:
+    """On Linux `getrusage` starts from the parent's peak, which grows with a long document."""
+    with suppress(OSError, IndexError), open("/proc/self/status", "rb") as status:
+        return int(status.read().split(b"VmHWM:")[1].split()[0]) * 1024
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
