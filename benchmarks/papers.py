@@ -165,7 +165,7 @@ def command(*arguments):
 
 
 def after_edits(paper, options):
-    """The times of the command after each of a few edits to a copy, in links spread over the document."""
+    """The times of the command on a copy: unchanged, with all lines moved, and after edits to a few links."""
     lines = [line for result in paper.results for line in result.lines if line.reading and not line.role]
     with tempfile.TemporaryDirectory() as scratch:
 
@@ -179,6 +179,11 @@ def after_edits(paper, options):
         check = "-m", "derive", "check", *limits, str(copy_of(paper.path))
         command(*check)
         yield command(*check)
+        main = copy_of(paper.path)
+        text = main.read_bytes()
+        main.write_bytes(b"%\n" + text)
+        yield command(*check)
+        main.write_bytes(text)
         for line in random.Random(0).sample(lines, min(EDITS, len(lines))):
             text, _, end = source_of(replace(line.span, path=str(copy_of(line.span.path))))
             copy_of(line.span.path).write_text(text[:end] + " + 0" + text[end:])
@@ -197,8 +202,9 @@ def timing(papers, first, options):
         "first run, for each 100 displays:", in_units(first, 100 / sum(len(each.results) for each in papers))
     )
     paper = min(papers, key=lambda paper: abs(len(paper.results) - 100))
-    unchanged, *edited = after_edits(paper, options)
+    unchanged, moved, *edited = after_edits(paper, options)
     print(f"{paper.path.name}, {len(paper.results)} displays, unchanged:", in_units(unchanged))
+    print("  after a new first line:", in_units(moved))
     for times in sorted(edited):
         print("  after one edit:", in_units(times))
 

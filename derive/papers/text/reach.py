@@ -40,6 +40,7 @@ _CHANGING = re.compile(
 _SETTING_UP = re.compile(r"\W*(let|define|suppose|assume|fix)\b", re.IGNORECASE)
 _A_CASE = re.compile(r"\W*the [\w-]+ case\W*", re.IGNORECASE)
 _RELATIONS = frozenset(r"= < > \le \leq \ge \geq \leqslant \geqslant \approx".split())
+_FOR_GOOD = ("throughout", "from now on", "in what follows", "in the sequel")
 _LASTING = ("let", "define", "suppose")
 _RUNNING_TEXT = ("document", "section")
 _CLOSED = ("statement", "proof", "example")  # nothing that is said in these bears on what follows them
@@ -313,12 +314,14 @@ def _is_an_equation(fact: Fact) -> bool:
 
 def _lasts(fact: Fact, distance: int) -> bool:
     """In a theorem, or far on, running text still defines its notation, but no longer gives values."""
-    words = fact.sentence.text.lower() if fact.sentence else ""
-    if re.search(r"throughout|from now on|in (what follows|the sequel)", words) and fact.kind != "display":
-        return True
-    if fact.kind == "display" or not _is_an_equation(fact) or len(fact.letters) == 1:
+    if fact.kind == "display":
         return False
-    return fact.mood == "define" or (fact.mood == "let" and "let" in words and distance <= MAX_DISTANCE)
+    words = fact.sentence.text.lower() if fact.sentence else ""
+    if any(phrase in words for phrase in _FOR_GOOD):
+        return True
+    if fact.mood not in ("define", "let") or len(fact.letters) == 1 or not _is_an_equation(fact):
+        return False
+    return fact.mood == "define" or ("let" in words and distance <= MAX_DISTANCE)
 
 
 def _without_replaced(facts: list[Fact]) -> list[Fact]:
