@@ -59,6 +59,11 @@ def test_a_comment_on_the_links_own_index_may_be_that_of_an_induction(checked, e
     assert result.verdict == verdict
 
 
+def test_an_index_that_nothing_runs_over_may_name_one_member(checked):
+    (result,) = checked(r"given $a_j = 0$", r"\sum_{i=1}^3 a_i^2 = 0")
+    assert result.verdict != "proved"
+
+
 def test_a_confirmed_condition_becomes_a_ground(checked):
     first, second = checked("confirm a != 0", r"a \cdot \frac{1}{a} = 1", r"b \cdot \frac{1}{b} = 1")
     assert verdicts([first, second]) == ["proved", "conditional"]

@@ -13,6 +13,7 @@ from derive.language.latex.guesses import Guess
 from derive.language.latex.sorts.doubts.variables import binders_in
 from derive.language.walk import descendants
 from derive.papers.judging.claims import Claim
+from derive.papers.judging.commented import at_the_link, bound_letters
 from derive.papers.judging.offers import Offers
 from derive.papers.judging.premises import Premise, names_of, restates
 from derive.papers.judging.relevance import select
@@ -62,7 +63,9 @@ class Batch:
                     try:
                         offers = offers or Offers(self.stretch.context)
                         if link.formula:
-                            item.claims[place] = _claim(item, link, link.formula, around, offers)
+                            item.claims[place] = _claim(
+                                item, link, link.formula, around, offers, self.stretch.shown
+                            )
                     except Exception as error:
                         item.links[place] = replace(link, error=as_input_error(error, link.span))
             yield item
@@ -70,18 +73,28 @@ class Batch:
             vars(self.stretch).pop("context", None)  # a book has many
 
 
-def _claim(display: Display, link: Link, formula: Formula, around: Surroundings, offers: Offers) -> Claim:
+def _claim(
+    display: Display,
+    link: Link,
+    formula: Formula,
+    around: Surroundings,
+    offers: Offers,
+    nearby: list[Formula],
+) -> Claim:
     comments, mood = around.comments, around.mood
     link = replace(link, guesses=(*link.guesses, *(Guess("condition", text) for text in around.conventions)))
-    own = [
-        replace(premise, formula=comments.named_apart(premise.formula))
+    said = [part.formula for given in comments.givens for part in offers.of(given)[0]]
+    running = bound_letters([*said, *nearby]) if said else frozenset()
+    written = [
+        replace(premise, formula=comments.named_apart(premise.formula), running=running)
         for given in comments.givens
         for premise in offers.of(given)[0]
     ]
+    own = at_the_link(written, formula, comments.declared)
     letters = letters_of(display.maths.tokens)
     offer = offers.to(formula, letters, around)
     selection = select(
-        formula, [*_earlier_rows(display, link, offers), *offer.premises], own, comments.declared
+        formula, [*_earlier_rows(display, link, offers), *offer.premises], [*written, *own], comments.declared
     )
     here = Fact("hypothesis", display.maths.span, frozenset())
     conditions = [part for part in display.links if part.role == "condition" and part.formula]
@@ -105,6 +118,10 @@ def _claim(display: Display, link: Link, formula: Formula, around: Surroundings,
         is_hedged, unclear = False, ""
     elif not unclear and (left_out := offer.left_out(formula, list(selection))):
         unclear = f"it may rest on {left_out.span.place}"
+    if general := next(
+        (each for each in written if each not in own and each.names & names_of(formula)), None
+    ):
+        unclear = f"it may rest on {general.fact.span.place} at another index"
     if unread := next((given for given in comments.givens if not offers.of(given)[1]), None):
         unclear = f"what {unread.span.place} says was not read"
     return Claim(

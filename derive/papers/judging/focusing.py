@@ -22,7 +22,7 @@ def with_fewer_comments(full: Case, cases: Cases, attempts: Attempts) -> Iterato
     lines = [place for place in question.claimed if place not in question.borrowed][:_MOST_LINES]
     near = set(range(question.sizes[:2][-1])) - {*heavy, *question.claimed, *question.borrowed}
     properties = {place for place in heavy if len(about[place]) == 1}
-    choices = [plain, plain | own, *(plain | {line} for line in lines), near | properties]
+    choices = [plain, plain | own, *(plain | {line} for line in lines), plain | {*lines}, near | properties]
     choices += [plain | properties | {line} for line in lines[:1]]
     for places in dict.fromkeys(map(frozenset, choices)) if heavy else ():
         # Signs hinder too, and the author has given most of those that matter.

@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from derive.language.binding import binds, free_names
-from derive.language.formulas import Binary, Call, Formula, Index, Name, Range
+from derive.language.formulas import Binary, Call, Comparison, Formula, Index, Name, Number, Range
 from derive.language.walk import descendants
 from derive.papers.judging.premises import Premise, is_a_bound, opened, under
 from derive.papers.judging.roles import defined_symbol
 
 _INDICES = frozenset("i j k l r s t n m tau".split())
+COUNTERS = frozenset("ijk")
 _SIZES = frozenset("nm")
 POINTS = frozenset("u v w x y z".split())
 _EVERYWHERE = (Name("real"), Name("vector"), Name("matrix"))
@@ -58,7 +59,7 @@ def generalised(premise: Premise, granted: Sequence[Premise], claim: Formula) ->
 
 
 def of_a_comment(premise: Premise, claim: Formula, declared: Collection[str]) -> General:
-    """An index that the link writes may be that of an induction. Only a bound is surely said of others."""
+    """An index that nothing runs over may name one member. One that the link writes may be an induction's."""
     clauses = opened(premise.formula)[0]
     is_finite = all(isinstance(each.domain, Range) and each.domain.high != Name("oo") for each in clauses)
     # The prover takes what is said of a finite range where it needs it.
@@ -66,10 +67,25 @@ def of_a_comment(premise: Premise, claim: Formula, declared: Collection[str]) ->
     variables |= _parameters(premise, ()).difference(declared)
     written = set(free_names([claim]))
     bound = {name for node in descendants(claim) for name in binds(node)} - written
-    indices = _free_indices(premise) | (bound & _indices_in(premise.said) & premise.names)
+    passed = (part for node in descendants(premise.said) if isinstance(node, Call) for part in node.arguments)
+    counters = COUNTERS.intersection(part.name for part in passed if isinstance(part, Name))  # `w_t(i)`
+    indices = _free_indices(premise) | ((counters | bound & _indices_in(premise.said)) & premise.names)
     indices -= {*variables, *range_ends([claim]), *declared}
-    doubtful = set() if is_a_bound(premise.formula) else indices & written
+    doubtful = indices - premise.running | (set() if _is_a_range(premise.said) else indices & written)
+    if premise.fact.mood == "define":
+        doubtful -= set(free_names([premise.defined])) if premise.defined else set()
     return General(formula, frozenset(variables | indices), frozenset(doubtful))
+
+
+def _is_a_range(formula: Formula) -> bool:
+    """`0 <= w_t(i)` and `a_i <= X_i`, which no induction supposes."""
+    if not isinstance(formula, Comparison) or "=" in formula.relations:
+        return is_a_bound(formula)
+    return all(isinstance(side, Name | Index | Number) or _is_a_member(side) for side in formula.operands)
+
+
+def _is_a_member(formula: Formula) -> bool:
+    return isinstance(formula, Call) and isinstance(formula.function, Index)
 
 
 def _indices_in(formula: Formula) -> set[str]:

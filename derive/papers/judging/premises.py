@@ -50,6 +50,7 @@ class Premise:
     is_a_lemma: bool = False  # of another theorem, so it holds at any point
     repeats: bool = False  # it says just what the link says, so it counts only if it was proved itself
     proviso: str = ""
+    running: frozenset[str] = frozenset()  # of a comment: the letters that sums near it run over
 
     @cached_property
     def bare(self) -> Formula:

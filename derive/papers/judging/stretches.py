@@ -9,6 +9,7 @@ from functools import cached_property, partial
 
 from derive.checking.faults import as_input_error
 from derive.checking.project.checker import Progress
+from derive.language.formulas import Formula
 from derive.language.latex.context import Around, Context, Link
 from derive.language.latex.sorts.chance import Evidence, infer_chances
 from derive.language.latex.sorts.shapes import Vote, elect_shapes, votes_of
@@ -106,6 +107,10 @@ class Stretch:
         key = "links", self.document.fingerprints.of(self).digest
         found = self.document.memory.recall(key, lambda: [*map(self.read, self._displays)], self.watch)
         return dict(zip(self._displays, found, strict=True))
+
+    @cached_property
+    def shown(self) -> list[Formula]:
+        return [link.formula for links in self.links.values() for link in links if link.formula]
 
     @property
     def _displays(self) -> list[Maths]:

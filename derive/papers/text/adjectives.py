@@ -22,7 +22,7 @@ SORTS = {
     r"integers?|natural numbers?": "integer",
     r"constants?": "constant",
     r"(real )?numbers?|reals|scalars?": "number",
-    r"(?:(an?|the|any|convex|finite|closed|open|compact) )(sub)?sets?": "set",
+    r"(?:(an?|the|any|convex|finite|non-?empty|closed|open|compact) )(sub)?sets?": "set",
 }
 _P = rf"(?P<P>{F}|\d+)"
 _MINIMISER, _CENTRED = "S in argmin(P(point) for point in vector)", "0 = E[S]"
@@ -51,6 +51,9 @@ PROPERTIES = {
     rf"sub-?[gG]aussian[\w ]* variance prox(y|ies) {_P}": "subgaussian(S, P)",
     rf"(?P<SIGMA>{F}|1)[- ]sub-?[gG]aussian": "subgaussian(S, P^2)",
     r"(?<!strongly )convex(?! (set|domain|subset|body|hull|combination|cone))": "convex(S)",
+    r"convex(?= (sub)?sets?)": "convex(S)",
+    r"finite(?= (\w+ )?((sub)?sets?|class))": "finite(S)",
+    r"non-? ?empty": "nonempty(S)",
     r"concave": "concave(S)",
     r"(?<!non )increasing|non-?decreasing": "increasing(S)",
     rf"{_P}[- ]Lipschitz(?! (continuous )?(gradient|Hessian))": "lipschitz(S, P)",

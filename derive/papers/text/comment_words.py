@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from derive.language.latex.tokens import Token, Tokens, span_of
 from derive.language.latex.typography.vocabulary import PHRASES
 from derive.papers.tex.page import Maths
-from derive.papers.text.adjectives import Description, descriptions_in
+from derive.papers.text.adjectives import PROVISOS, Description, descriptions_in
 from derive.papers.text.facts import Fact
 from derive.papers.text.structure import FIRST_FORMULA, FORMULA, MAX_FORMULAS, Region, Sentence
 from derive.papers.text.symbols import letters_of, spelling, states_a_relation
@@ -63,7 +63,7 @@ def _formula_fact(maths: Maths, mood: str) -> Fact:
 
 def _properties(description: Description, maths: Maths) -> list[Fact]:
     described = tuple(subject.tokens for subject in description.subjects)
-    domain = description.only_on
+    only_there = "what is said of `{}` on its set holds everywhere" * bool(description.only_on)
     return [
         Fact(
             "comment",
@@ -72,7 +72,7 @@ def _properties(description: Description, maths: Maths) -> list[Fact]:
             template=template,
             described=described,
             parameter=parameter,
-            proviso=domain and f"what is said on `{domain}` holds everywhere",
+            proviso=PROVISOS.get(template, only_there).format(spelling(described[0])),
             mood="each",
         )
         for template, parameter in description.properties

@@ -41,6 +41,8 @@ def completed(
 
 def with_ranges(reader: Reader, header: Tokens, counters_only: bool = False) -> Tokens:
     """In `\\min_x` the variable is free to be anything, but in `\\max_i` it is not."""
+    if cuts := find(header, {":"}):  # `\sum_{i : a_i > 0}`
+        return [*with_ranges(reader, header[: cuts[0]], counters_only), *header[cuts[0] :]]
     letters = split(header, {","})
     if not all(len(part) == 1 and (part[0].text in TIMES or not counters_only) for part in letters):
         return header
