@@ -135,7 +135,7 @@ def _by_squares(gram: Gram, ctx: Context, facts: list[Term], goal: Term) -> Theo
     entries = set(gram.entries.values())
     others = [fact for fact in facts if entries.isdisjoint(fact.free)]
     own = [fact for fact in facts if fact not in others and is_comparison(fact) and gram.is_linear(fact)]
-    if not gram.is_linear(goal):
+    if not (is_comparison(goal) and gram.is_linear(goal)):
         return None
     problem = implies(conj(*own), goal) if own else goal
     theorem = in_region(ctx, others, problem, partial(by_squares, gram), FEW_STEPS)
