@@ -107,3 +107,14 @@ def test_a_letter_that_counts_elsewhere_is_whole_only_in_the_narrow_reading():
     context, (link,) = links(r"t^2 \ge t", r"\sum_{s=1}^t s \ge 0")
     reading = context.reading([], link)
     assert (reading.inferred, reading.narrowing) == (("t: real",), ("`t` is whole and at least 1",))
+
+
+@pytest.mark.parametrize(
+    ("given", "claim"),
+    [
+        (r"\mathbb{E}[X^2] < \infty", r"\mathrm{Var}(2X) = 2\mathrm{Var}(X)"),
+        (r"\bar x = \frac{1}{2}(x_1 + x_2)", r"\bar x = x_1 + x_2"),
+    ],
+)
+def test_what_a_hypothesis_settles_leaves_no_doubt(given, claim):
+    assert derive.step(claim, [given], latex=True).verdict == "refuted"

@@ -45,7 +45,7 @@ def _as_equation(node: Node) -> Node:
 
 
 def _unfolded(given: Link, others: list[Link], scope: Scope) -> list[Link] | None:
-    """The other links with `f(x) := ...` written out. So is `f(x) = ...`, if nothing else mentions `x`."""
+    """The other links with `f(x) := ...` written out. So is `f(x) = ...`, unless a hypothesis fixes `x`."""
     match given.formula:
         case Comparison((Call(Name(function), arguments, ()) as head, body), ("=" | ":=" as relation,)):
             parameters = [argument.name for argument in arguments if isinstance(argument, Name)]
@@ -61,11 +61,19 @@ def _unfolded(given: Link, others: list[Link], scope: Scope) -> list[Link] | Non
     inner = {name for node in descendants(body) for name in binds(node)}
     if bound & (set(free_names([body])) - set(parameters)) or inner & {*parameters, *free_names(calls)}:
         return None
-    said_once = not set(parameters) & {*free_names(formulas), *scope.declared}
-    if relation == "=" and not (
-        said_once and all(mentions(body, p) for p in parameters) and body not in arguments
-    ):
-        return None
+    guesses = given.guesses
+    if relation == "=":
+        if not all(mentions(body, p) for p in parameters) or body in arguments:
+            return None
+        supposed = {*free_names(formulas[:-1]), *scope.declared}
+        if supposed.intersection(parameters):
+            return None
+        if set(parameters) & set(free_names(formulas)):
+            if set(calls) <= {head}:
+                return None
+            guesses += (
+                Guess("condition", f"the formula for `{function}` holds for every `{parameters[0]}`"),
+            )
 
     def written_out(node: Node) -> Node:
         if not (isinstance(node, Call) and node.function == Name(function)):
@@ -80,7 +88,7 @@ def _unfolded(given: Link, others: list[Link], scope: Scope) -> list[Link] | Non
         )
 
     return [
-        replace(link, formula=rewritten(link.formula, written_out), guesses=link.guesses + given.guesses)
+        replace(link, formula=rewritten(link.formula, written_out), guesses=link.guesses + guesses)
         for link in others
     ]
 

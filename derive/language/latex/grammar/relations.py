@@ -183,8 +183,11 @@ class Relations(Arithmetic, ABC):
 
     def _with_infinity(self, left: Formula, relation: str, right: Formula, tokens: Tokens) -> Formula:
         """`E|X| < \\infty` says that the mean exists. A mere name may stand for infinity."""
-        self.doubt("infinity is not a value of the language")
         outermost = ungrouped(left)
+        # A counterexample with a finite mean meets this hypothesis however it is meant.
+        is_supposed = self.assumed and len(tokens) == len(self.whole)
+        if not (is_supposed and relation == "<" and isinstance(outermost, Moment)):
+            self.doubt("infinity is not a value of the language")
         unbounded = isinstance(outermost, Moment) or (
             isinstance(outermost, Call) and getattr(outermost.function, "name", "") in _UNBOUNDED
         )

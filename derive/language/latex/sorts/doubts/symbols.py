@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from derive.language.binding import free_names
-from derive.language.formulas import Call, Comparison, Index, Name
+from derive.language.formulas import Call, Comparison, Formula, Index, Name
 from derive.language.latex.grammar.scope import mentions
 from derive.language.latex.guesses import Guess
 from derive.language.latex.sorts.doubts.step import Step, called, name_of
@@ -27,8 +27,12 @@ _CUSTOMARY = {
 _STATISTICS = {"mu": "a mean", "sigma": "a standard deviation", "rho": "a correlation"}
 
 
+def _defined(step: Step) -> set[Formula]:
+    return {g.operands[0] for g in step.givens if isinstance(g, Comparison) and g.relations == ("=",)}
+
+
 def _unknown(step: Step) -> Iterator[Guess]:
-    defined = {g.operands[0] for g in step.givens if isinstance(g, Comparison) and g.relations == ("=",)}
+    defined = _defined(step)
     for name, entry in step.entries.items():
         symbol, look = entry.symbol, entry.symbol.look
         values = [call for call in step.calls if name_of(call) == name] if symbol.arguments else []
@@ -41,7 +45,11 @@ def _unknown(step: Step) -> Iterator[Guess]:
             or entry.shape == "law"
             or (entry.shape == "matrix" and not may_be_definite(entry, step.claim))
             or (bool(symbol.arguments) and not _is_any_function(entry, values) and not has_value)
-            or (not symbol.arguments and not set(look.marks) <= _MERE_MARKS | {"bar"})
+            or (
+                not symbol.arguments
+                and not set(look.marks) <= _MERE_MARKS | {"bar"}
+                and Name(name) not in defined
+            )
             or (bool(look.label) and not look.label.isdigit() and not has_value)
             or (look.font in SET_FONTS and entry.shape != "set")
             or look.font == "blackboard"
@@ -117,7 +125,7 @@ def _related(step: Step) -> Iterator[Guess]:
                 or (look.stem, entry.shape) == ("z", "number")
             ):
                 yield Guess("doubt", f"`{name}` may be more than another name")
-        elif not symbol.unknown:
+        elif not symbol.unknown and not (look.marks and Name(name) in _defined(step)):
             families[_SIMILAR.get(look.stem, look.stem)].add((symbol, entry.shape, entry.domains))
     for name in {*scope.declared, *step.free} - entries.keys():
         families[_SIMILAR.get(name, name.rstrip("_"))].add(name)
