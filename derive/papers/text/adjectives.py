@@ -25,6 +25,7 @@ SORTS = {
     r"(?:(an?|the|any|convex|finite|non-?empty|closed|open|compact) )(sub)?sets?": "set",
 }
 _P = rf"(?P<P>{F}|\d+)"
+_WITH = r"( random| variables?| distributed| trials| r\.v\.s?)*( each)? with( success| common)?"
 _MINIMISER, _CENTRED = "S in argmin(P(point) for point in vector)", "0 = E[S]"
 WHOLE = "S in int"
 # What only some authors mean by their words is a condition.
@@ -37,7 +38,7 @@ PROPERTIES = {
     r"(?<!non )negative(?![- ]?(semi|definite))": "S < 0",
     r"non-? ?zero": "S != 0",
     r"(?<!wise )(?<!conditionally )(?<!linearly )"
-    r"independent(?! (of|from|given|cop))": "independent(FAMILY)",
+    r"independent(?! (of|across|given|cop))": "independent(FAMILY)",
     r"i\.?i\.?d\.?(?! given)|independent(,| and)? identically distributed": "iid(FAMILY)",
     r"(mean|expectation)[- ](zero|0)|zero[- ]mean|cent(e?red)(?! at)": "E[S] = 0",
     rf"(mean|expectation|expected value) {_P}": "E[S] = P",
@@ -70,9 +71,9 @@ PROPERTIES = {
     rf"strongly[- ]convex[\w ]* (constant|parameter|modulus) {_P}": "strongly_convex(S, P)",
     rf"Lipschitz( continuous)?( function)? with( Lipschitz)? (constant|parameter) {_P}": "lipschitz(S, P)",
     rf"(?<!local )(minimi[sz]er|optimi[sz]er|optimum) of (?P<P>{F})": _MINIMISER,
-    rf"Bernoulli[\w ]* (parameter|probability) {_P}": "bernoulli(S, P)",
-    rf"Poisson[\w ]* (parameter|rate|mean) {_P}": "S ~ Poisson(P)",
-    rf"exponential[\w ]* rate {_P}": "S ~ Exponential(P)",
+    rf"Bernoulli{_WITH} (parameter|probability) {_P}": "bernoulli(S, P)",
+    rf"Poisson{_WITH} (parameter|rate|mean) {_P}": "S ~ Poisson(P)",
+    rf"exponential{_WITH} rate {_P}": "S ~ Exponential(P)",
     **{
         rf"{kind}-?martingale (with respect to|w\.r\.t\.|adapted to)( the| a)?( filtration)? (?P<P>{F})"
         rf"|(?P<Q>{F})-{kind}-?martingale": f"{kind}martingale(FAMILY, P)"
@@ -106,19 +107,31 @@ _PARAMETER = re.compile(r"\b(means?|variances?|expectation|parameters?|prox(y|ie
 _COLLECTION = re.compile(r"\b(sequence|collection|family|sample) of\b")
 _CONCLUDING = re.compile(r"(^\W*|\b(then|thus|hence|so|therefore|moreover|also),? )(the |each )?$", re.I)
 _DEFINING = re.compile(r"\b(if|iff|when\w*|called|said|say|means?|example|not)\b", re.IGNORECASE)
-# A sign before one of these is not that of the symbol.
-_SIGNED = re.compile(
-    r"\b(non-?)?(positive|negative|nonzero) (?=(variance|mean|expectation|probability|measure|part"
-    r"|derivative|slope|eigenvalue|determinant|correlation|covariance|drift|density|trace|norm|curvature"
-    r"|diagonal|root|recurren))"
-)
 # After "with", these are said of something that the symbol has.
 _OF_ITSELF = re.compile(r"S [<>!]|psd|positive_definite|symmetric|invertible|convex|concave|increasing")
+# An adjective is said of the last word of its phrase: "the negative entropy" is not negative.
+_PHRASE = re.compile(
+    r"(,? (?!(and|but|with|each|taking|satisf\w+|defin(e|ed|ing)|drawn|distributed|identically|indexed|iff?"
+    r"|as|it|since|i\.e|s\.t|w\.r\.t|then|thus|hence|we|let|the|for|suppose|by|note)\b)[a-z][\w.'-]*)*",
+    re.IGNORECASE,
+)
+_OF_THE_SYMBOL = re.compile(
+    r"""(variable|vector|r\.?v|threshold|quadratic|disjoint|non-?empty
+    |number|real|integer|constant|scalar|parameter|weight|value|rate|size
+    |function|map|loss|losse|cost|objective|regulari[sz]er|potential|sequence|family|matrix|matrice|(sub)?set|class
+    |sample|draw|observation|example|point|trial|event|noise|error|normal|gaussian|quantity|quantitie|coefficient
+    |differentiable|continuous|bounded|measurable|integrable|convex|concave|smooth|lipschitz|independent|i\.?i\.?d
+    |(in|de|non-?de)creasing|(non-?)?(positive|negative)|deterministic|finite|discrete|(sub-?)gaussian|cent[er]+d
+    |symmetric|(semi-?)?definite|closed|compact|proper|surely|a\.s|everywhere|too|also|random|[a-z]+-valued)s?\.?""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _SIGMA = re.compile(r"\\sigma(_\w|_\{\w+\})?(?P<squared> ?\^\{?2\}?)?")
 _DENIED = re.compile(
     r"\b(not|never|neither|or|almost|nearly|locally|approximately|conditional\w*|given"
-    r"|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
-    r"|plus|minus|times|near|outside|first|at most|at least)\b"
+    r"|log|weakly|quasi|pseudo|geodesically|piecewise|separately|asymptotically|eventually|shifted|scaled|truncated"
+    r"|plus|minus|times|near|outside|first|at most|at least|on average|at the origin"
+    r"|in (expectation|probability|distribution|the limit|an? neighbou?rhood)"
+    r"|(?<=tive )with (\w+ )?probability(?! one))\b"
 )
 
 
@@ -135,6 +148,7 @@ class Description:
 def descriptions_in(sentence: Sentence) -> Iterator[Description]:
     text = re.sub(F, lambda found: ";" if sentence.formula(found[0]).is_display else found[0], sentence.text)
     text = re.sub(rf"(?<={F})'?s (?=are|be)|(?<={F}),? (which|that) (?=is|are)", " ", text)
+    text = text.replace("independent from", "independent of")
     text = re.sub(rf"( with (finite )?(mean|variance) {F}) (is|are)\b", r"\1 and", text)
     for pattern in (_AFTER, _BEFORE):
         position = 0
@@ -151,14 +165,19 @@ def descriptions_in(sentence: Sentence) -> Iterator[Description]:
                 yield _described(sentence, subjects, found["words"], is_stated)
 
 
+def _is_of_the_symbol(words: str, end: int) -> bool:
+    phrase = _PHRASE.match(words, end)
+    return not (phrase and phrase[0]) or bool(_OF_THE_SYMBOL.fullmatch(phrase[0].split()[-1]))
+
+
 def _described(
     sentence: Sentence, subjects: tuple[Maths, ...], all_words: str, is_stated: bool
 ) -> Description:
     words, *rest = _OTHER_THING.split(
-        _SIGNED.sub("some ", _COLLECTION.sub("", all_words.replace(" at random", " random variable"))),
+        _COLLECTION.sub("", all_words.replace(" at random", " random variable")),
         maxsplit=1,
     )
-    understood, sorts = [], []
+    cut, understood, sorts = rest[0] if rest else "", [], []
     properties: list[tuple[str, Tokens | str | None]] = []
     for pattern, sort in SORTS.items():
         if found := re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", words):
@@ -168,7 +187,9 @@ def _described(
         sorts.remove("event")
     for pattern, template in () if _DENIED.search(all_words) else PROPERTIES.items():
         own = words.partition(" with ")[0] if _OF_ITSELF.match(template) else words
-        if found := re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", own):
+        # The word at which they were cut still counts, as in "independent of" and "centred at".
+        found = re.search(rf"(?<![\w-])(?:{pattern})(?![\w-])", own + cut * (own == words))
+        if found and _is_of_the_symbol(own, found.end()):
             written = next(filter(None, found.groupdict().values()), None)
             parameter = sentence.formula(written).tokens if written and not written.isdigit() else written
             # Some authors call the variance proxy the parameter, and others its root.
