@@ -14,9 +14,10 @@ from derive.source import InputError
 _BRACES = {r"\underbrace": "_", r"\overbrace": "^"}
 _RELATIONS = frozenset(r"= < > <= >= \le \leq \ge \geq".split())
 _NAMING = frozenset(r"= : \triangleq \eqqcolon \coloneqq \equiv".split())
-# A small Latin letter by itself is often a count of terms, or a size.
+# A small Latin letter by itself, or one of a few capitals, is often a count of terms, or a size.
 _SYMBOL = re.compile(
-    r"\(?(\\(?!text|mbox)[A-Za-z]+ ?)?([A-Z]+|[a-z](?=_)|\\(?!text|mbox)[A-Za-z]+)(_\w|_\{\w+\})?\)?"
+    r"\(?(\\(?!text|mbox)[A-Za-z]+ ?)?"
+    r"((?![DKMNT]$)[A-Z]+|[a-z](?=_)|\\(?!text|mbox)[A-Za-z]+)(_\w|_\{\w+\})?\)?"
 )
 _BINDING = re.compile(r"\\(sum|prod|i*nt|max|min|sup|inf|lim|arg\w*|big\w+|forall|exists|Pr)|E|P")
 

@@ -37,6 +37,7 @@ _CHANGING = re.compile(
     r"\b(now (we )?replac|swap|interchang|redefin|relabel|rescal|for another|from line to line)",
     re.IGNORECASE,
 )
+_OTHER_VALUES = re.compile(r"\b(any|all|every) other (values?|choices?)\b")
 _SETTING_UP = re.compile(r"\W*(let|define|suppose|assume|fix)\b", re.IGNORECASE)
 _A_CASE = re.compile(r"\W*the [\w-]+ case\W*", re.IGNORECASE)
 _RELATIONS = frozenset(r"= < > \le \leq \ge \geq \leqslant \geqslant \approx".split())
@@ -68,6 +69,9 @@ class Reach:
             self._end_case(sentence.region)
         if _IN_GENERAL.search(sentence.text) and sentence.region.home.kind != "statement":
             self._end_case(sentence.region, also_values=True)
+        if _OTHER_VALUES.search(sentence.text):
+            facts = self._facts[sentence.region]
+            facts[:] = [fact for fact in facts if fact.mood != "let" or not _is_an_equation(fact)]
         self._forget_what_changes(sentence)
         self._conventions[_closed_around(sentence.region)] |= dict(conventions_in(sentence))
         home = sentence.region.home

@@ -38,7 +38,8 @@ _AFTERWORD = re.compile(
 )
 # The items of a list after these words hold all together.
 _SUPPOSING_A_LIST = re.compile(
-    r"(?!.*\b(one|either|any|or|some|least|equivalent\w*|cases?|not|then|show|prove|we have)\b)"
+    r"(?!.*\b(one|either|any|or|some|least|equivalent\w*|cases?|not|then|show|prove|we have|each"
+    r"|models|settings|options|alternatives|scenarios|variants)\b)"
     r".*\b(suppose|assume)\b.*(\bthat|\bfollowing( \w+){0,2}|:)\W*$|\W*(suppose|assume)\W*$",
     re.IGNORECASE | re.DOTALL,
 )

@@ -104,7 +104,7 @@ _OPTIMISING = re.compile(
 # In "(3) holds for $t = s$", the range belongs to the formula that is referred to.
 _HOLDS_FOR = re.compile(r"\b(holds?|true|valid) (also )?(for|at|with)( all| any| every| each)? $")
 _NEGATION = re.compile(
-    r"\b(not|no|never|neither|nor|cannot|fails?|false|wrong|without(?! loss)|or)\b|n't", re.I
+    r"\b(not|no|never|n?either|n?or|cannot|fails?|false|wrong|without(?! loss))\b|n't", re.I
 )
 # With one of these, a display may be true only at times, roughly, or for a value yet to be found.
 _HEDGE = re.compile(
