@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from derive.kernel.theorem import Theorem
@@ -47,6 +47,5 @@ class Knowledge:
     cache: dict[Hashable, Any] = field(default_factory=dict)
 
     def copy(self) -> Knowledge:
-        lists = self.fixed, self.domains, self.outcomes, self.witnesses, self.before
-        known = dict(self.facts), dict(self.rules), self.assumed, self.variables
-        return Knowledge(*known, *lists, puts_in_updates=self.puts_in_updates)
+        facts, rules = dict(self.facts), dict(self.rules)
+        return replace(self, facts=facts, rules=rules, outside=None, bad_debts=set(), cache={})

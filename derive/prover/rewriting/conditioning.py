@@ -78,10 +78,9 @@ def pieces(body: Term) -> list[Term]:
 def standard_form(ctx: Context, atom: Term, simplify: Tactic) -> Theorem | None:
     """One step of: simplifying inside, splitting sums, taking out what is known."""
     law, fn, condition, value = atom.args
-    outcome = next(
-        (o for o in ctx.knowledge.outcomes if normalize(apply(condition, o.variable)) is value), None
-    )
-    if outcome is None or normalize(outcome.law) is not law:
+    drawn = (each for each in ctx.knowledge.outcomes if normalize(each.law) is law)
+    outcome = next((each for each in drawn if normalize(apply(condition, each.variable)) is value), None)
+    if outcome is None:
         return None
     outer = ctx.outside(outcome.variable)
     if not atom.free - outcome.variable.free <= outer.knowledge.variables:
