@@ -297,6 +297,10 @@ def test_a_formula_for_a_symbol_is_borrowed_in_a_later_section(read):
     assert [(plain(each.formula), each.is_borrowed) for each in claim.levels()[-1]] == [("c = a + b", True)]
 
 
+def test_what_a_case_supposed_is_not_borrowed(read):
+    assert not offered(read(r"\section{A} Suppose that $X_i = t$. \section{B} Now \[ X_i \le t^2. \]")[-1])
+
+
 def test_an_old_value_is_not_borrowed_for_a_symbol_that_is_chosen_anew(read):
     text = r"\section{A} Let $c = 2 a b$. \section{B} Choose $c \ge 4 a b$. Then \[ c + a \le b. \]"
     assert offered(read(text)[-1]) == ["c >= 4*a*b"]

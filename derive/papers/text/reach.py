@@ -299,7 +299,7 @@ def _is_standing(fact: Fact, home: Region) -> bool:
         return home.kind != "example" and fact.template != WHOLE
     if not fact.tokens or gives_a_value(fact.tokens):
         return False
-    if _gives_a_formula(fact) and home.kind != "example":
+    if _gives_a_formula(fact) and home.kind != "example" and fact.mood not in ("suppose", "if"):
         return True
     if fact.kind == "assertion":
         return False

@@ -53,10 +53,12 @@ def _cancelling(step: Step) -> Iterator[Guess]:
 
 
 def _scaling(step: Step) -> Iterator[Guess]:
-    """`e^A x` and `E[A] x`."""
+    """`e^A x`, `E[A] x` and `(A - B) M`."""
     for product in step.products:
-        if step.scope.shape(product[-1]) == "vector":
-            for name in free_names(part for part in product[:-1] if called(part) not in ("dot", "norm")):
+        has_a_matrix = any(step.scope.shape(part) == "matrix" for part in product)
+        if has_a_matrix or step.scope.shape(product[-1]) == "vector":
+            scaling = product if has_a_matrix else product[:-1]
+            for name in free_names(part for part in scaling if called(part) not in ("dot", "norm")):
                 entry = step.number(Name(name))
                 if entry and entry.symbol.look.stem in _MATRIX_LETTERS and not step.is_surely_a_number(entry):
                     yield Guess("condition", f"`{name}` is a number, not a matrix")
