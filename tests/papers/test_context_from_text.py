@@ -82,6 +82,8 @@ def offered(display):
         ),
         (r"Assume one of the following: \begin{itemize} \item $a > 0$. \item $a < 0$. \end{itemize} So", []),
         (r"First, set $a = 2b$. Then", ["a = 2*b"]),
+        (r"Letting $a = b$, all is well. Then", []),
+        (r"We let $a = b$ to get the first case. Then", []),
         (r"Assume that: \begin{itemize} \item either $a > 0$, \item or $a = -1$. \end{itemize} So", []),
         (r"Since we can set $a = 2b$, we get", ["a = 2*b"]),
         (r"But $a < 2b$. Then", ["a < 2*b"]),

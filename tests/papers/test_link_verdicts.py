@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 from derive.checking.options import Options
+from derive.language.plain.formula_parser import parse_formula
+from derive.papers.judging.edits import changes_of
 from derive.papers.paper import check_paper
 from derive.source import InputError
 
@@ -268,6 +270,10 @@ def test_a_bound_for_any_rate_is_taken_at_the_best_one(links, start, factor, is_
         r"Let $b$ be the negative log-likelihood. Then \[ |b| = -b. \]",
         r"Let $q$ be the Rademacher average. Then \[ q^2 = 1. \]",
         r"Let $f$ have an increasing derivative. Then \[ f(1) \le f(2). \]",
+        r"Then \[ T^2 \ge 9, \] which is easily verified for $T = 3$.",
+        r"Let $m(p) = E_{\tau \sim p}[c]$. By magic, \[ m(p) \le m(q) + c^2. \]",
+        r"By magic, \begin{align} E[U] &= E[V] \\ E[|U|] &< \infty \end{align}",
+        r"By magic, \[ E[X^2] \le 1. \] By symmetry, \[ E[X] \ge 0. \]",
         r"Let $Z$ have mean $m$ at most. Then \[ E[Z] \ge m. \]",
         r"We work over $\mathbb{F}_2$. Then \[ (a + b)^2 = a^2 + b^2. \]",
     ],
@@ -303,3 +309,8 @@ def test_a_definition_may_follow_its_use(links):
 def test_a_name_under_a_brace_ends_its_old_meaning(links):
     text = r"By magic, \[ \underbrace{a}_{T_1} \le 1. \] By magic, \[ \underbrace{b}_{T_1} \le 2. \]"
     assert links(text + r" By magic, \[ 2 T_1 = 2a. \]")[-1].verdict == "unknown"
+
+
+def test_no_edit_changes_the_range_of_a_claim():
+    link = parse_formula("all(w[t] = t + 2 for t in 1..T + 1)")
+    assert {change.formula.clauses for change in changes_of(link)} == {link.clauses}

@@ -14,7 +14,7 @@ from derive.language.latex.sorts.doubts.variables import binders_in
 from derive.language.walk import descendants
 from derive.papers.judging.claims import Claim
 from derive.papers.judging.commented import at_the_link, bound_letters
-from derive.papers.judging.offers import Offers
+from derive.papers.judging.offers import Offers, may_serve
 from derive.papers.judging.premises import Premise, names_of, restates
 from derive.papers.judging.relevance import select
 from derive.papers.judging.roles import may_define
@@ -145,7 +145,8 @@ def _earlier_rows(display: Display, link: Link, offers: Offers) -> list[Premise]
     place = next(at for at, other in enumerate(display.links) if other.formula is link.formula)
     if not display.claimed or not (only := frozenset(at for at in display.claimed.only or () if at < place)):
         return []
-    premises = offers.of(replace(display.claimed, only=only))[0]
+    said = offers.of(replace(display.claimed, only=only))[0]
+    premises = (each for each in said if link.formula and may_serve(each, link.formula))
     return [replace(each, is_of_its_chain=each.link.chain == link.chain) for each in premises]
 
 

@@ -190,6 +190,7 @@ def _changes(
             yield kind, node, new, lambda part: part
     for name, part in vars(node).items():
         is_a_condition = name == "left" and isinstance(node, Binary) and node.operator == "implies"
+        is_a_condition |= name == "clauses" and isinstance(node, Call) and node.function == Name("all")
         if (
             name in ("function", "condition")
             or is_a_condition

@@ -106,13 +106,12 @@ class Mending:
                 known.fails(other.bare.claim) or self.attempts.is_false(other.statement, 2 * LOOK_STEPS)
             )
 
-        if self.is_clear or change.restores:
+        if change.kind == "an exponent" and not any(map(fails, change.rescaled())):
+            return False
+        if self.is_clear or change.restores or not change.is_of_a_bound:
             return True
-        if change.is_of_a_bound:
-            with_room, in_part = change.stronger()
-            if not fails(in_part) or (change.may_add_slack and not fails(with_room)):
-                return False
-        return change.kind != "an exponent" or any(map(fails, change.rescaled()))
+        with_room, in_part = change.stronger()
+        return fails(in_part) and (not change.may_add_slack or fails(with_room))
 
     def _edited(self, case: Case, change: Change) -> Case | None:
         try:

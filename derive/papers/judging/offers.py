@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from derive.language.binding import binds, free_names
 from derive.language.formulas import Binary, Call, Comparison, Formula, Group, Moment, Name
 from derive.language.latex.context import Context, Link
+from derive.language.latex.sorts.doubts.variables import binders_in
 from derive.language.printing import plain
 from derive.language.walk import descendants
 from derive.papers.judging.generality import POINTS
@@ -98,7 +99,7 @@ class Offers:
         offer.premises += _unopposed(
             [premise for fact in around.standing for premise in self.of(fact)[0]], offer.premises
         )
-        unfit = [premise for premise in offer.premises if not _may_serve(premise, claim)]
+        unfit = [premise for premise in offer.premises if not may_serve(premise, claim)]
         offer.unread = offer.unread or next((each.fact for each in unfit if not each.is_claimed), None)
         offer.premises = [premise for premise in offer.premises if premise not in unfit]
         return offer
@@ -176,7 +177,10 @@ def _is_a_definition(premise: Premise) -> bool:
     return premise.fact.mood in ("let", "define") and premise.defined is not None
 
 
-def _may_serve(premise: Premise, claim: Formula) -> bool:
+def may_serve(premise: Premise, claim: Formula) -> bool:
+    for operator, variable, body in binders_in(descendants(premise.formula)):
+        if operator in ("E", "limit") and variable not in free_names([body]):
+            return False  # its terms depend on the variable unseen
     if premise.is_claimed and not _FINITENESS.isdisjoint(free_names([claim])):
         return not _writes_a_mean(premise.formula)  # an earlier line only took its means to be finite
     sentence = premise.fact.sentence

@@ -7,7 +7,7 @@ import re
 from derive.papers.tex.page import Maths
 from derive.papers.text.structure import FIRST_FORMULA, REFERENCE, Sentence
 from derive.papers.text.structure import FORMULA as F
-from derive.papers.text.symbols import letters_of, spelling, states_a_relation, subjects_of
+from derive.papers.text.symbols import gives_a_value, letters_of, spelling, states_a_relation, subjects_of
 
 _MORE = rf"({F},? (and |or )?)*"
 # What follows these is an example, an exception, or the case in which a bound is tight.
@@ -40,6 +40,7 @@ _ADVERBIAL = re.compile(
     r"|with (?:\w+ )?probability(?! (1|one)\b)"
     r"|(?!respective|arbitrari|simultaneous|uniform|identical|independent|similar)[a-z]{4,}ly)\b"
 )
+_TRIED = re.compile(r"\b(verif|check|test|evaluat|attain|holds|true)\w*( [a-z]+){0,2} (for|at|when|with) $")
 _CONTRAST = re.compile(r"\b(whereas|while|otherwise|in the other case|else)\b")
 
 
@@ -56,6 +57,8 @@ def is_taken_back(sentence: Sentence, maths: Maths) -> bool:
 def proviso_of(sentence: Sentence, maths: Maths, is_chosen: bool) -> str:
     """What `is_chosen`, as in "setting $t = 1$ in (3)", needs no words after it to be read."""
     before, after = sentence.around(maths)
+    if gives_a_value(maths.tokens) and _TRIED.search(before):
+        return f"`{spelling(maths.tokens).strip(' .,')}` holds outright"
     if found := _ON_A_PART.match(after):
         return f"what is said {found[1]} holds everywhere"
     if not is_chosen and states_a_relation(maths.tokens) and (found := _ADVERBIAL.match(after)):

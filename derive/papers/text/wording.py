@@ -101,6 +101,7 @@ _OPTIMISING = re.compile(
     r"\b(gives|yields|leads to|results in|get|obtain|find|have)( us)?( that)?[ ,:]*$",
     re.IGNORECASE,
 )
+_TO_GET = re.compile(rf" (to (get|obtain|see|find)|in (\w+ )?\(?{REFERENCE})")
 # In "(3) holds for $t = s$", the range belongs to the formula that is referred to.
 _HOLDS_FOR = re.compile(r"\b(holds?|true|valid) (also )?(for|at|with)( all| any| every| each)? $")
 _NEGATION = re.compile(
@@ -171,7 +172,11 @@ def wording_of(sentence: Sentence) -> Wording:
             mood = "open"
         elif mood != "claim" and _is_loose(sentence, found, mood, start, cues):
             mood = "claim" if mood == "since" else _after_a_quantifier(sentence, found, mood, cues)
-        elif mood == "let" and text[:start].endswith("ing") and gives_a_value(maths.tokens):
+        elif (
+            mood == "let"
+            and _gives_a_point(maths)
+            and (text[:start].endswith("ing") or _TO_GET.match(text, found.end()))
+        ):
             mood = "if"  # "Taking x = 1, we get"
         elif mood == "each" and text[:start].lower().endswith("for"):
             # "For x > 0" speaks of every x, but "for f" and "for x = 0" of one.
@@ -192,6 +197,13 @@ def _gives_a_formula(maths: Maths) -> bool:
     left, _, right = spelling(maths.tokens).partition("=")
     recurs = right.count(left.strip()) > right.count(left.strip() + "_")
     return _is_an_equation(maths) and not gives_a_value(maths.tokens) and not recurs
+
+
+def _gives_a_point(maths: Maths) -> bool:
+    """As `x = 0` and `n = T` do."""
+    return gives_a_value(maths.tokens) or bool(
+        re.fullmatch(r"\\?\w+ ?= ?[A-Za-z][ .,]*", spelling(maths.tokens))
+    )
 
 
 def _is_a_lone_letter(maths: Maths) -> bool:

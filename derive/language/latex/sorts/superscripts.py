@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from derive.language.formulas import Binary, Comparison, Formula, Index, Name, Node, Number
 from derive.language.latex.sorts.passage import Passage
 from derive.language.latex.sorts.symbols import SIZES, TIMES, Sorts, Symbol, Use
+from derive.language.walk import descendants
 
 _EXPONENTS = TIMES | SIZES | {"p", "q"}
 _ONE = Number("1")
@@ -38,6 +40,16 @@ def _beside_one(node: Node) -> tuple[Formula, ...]:
     return ()
 
 
+def _is_updated(power: Binary, passage: Passage) -> bool:
+    """`w_i^{t+1} = w_i^t c_i`, where a power would have `w_i` itself on the right."""
+    for node in passage.nodes:
+        if isinstance(node, Comparison) and node.relations == ("=",) and node.operands[0] is power:
+            parts = list(descendants(node.operands[1]))
+            before = replace(power, right=counter_of(power.right) or _ONE)
+            return before != power and 0 < parts.count(before) == parts.count(power.left)
+    return False
+
+
 def uses_of_superscripts(passage: Passage) -> set[tuple[Use, Symbol]]:
     uses: set[tuple[Use, Symbol]] = set()
     scripts: set[int] = set()
@@ -46,6 +58,7 @@ def uses_of_superscripts(passage: Passage) -> set[tuple[Use, Symbol]]:
         scripts |= {id(power.left), id(family), id(counter_of(power.right))}
         if isinstance(power.right, Binary):
             uses.add(("shifted", letter))
+    uses |= {("upper index", letter) for power, _, letter in _raised(passage) if _is_updated(power, passage)}
     scripts |= {id(index) for node in passage.nodes if isinstance(node, Index) for index in node.indices}
     for node in passage.nodes:
         if isinstance(node, Name) and id(node) not in scripts and (symbol := passage.symbol(node)):
@@ -63,11 +76,13 @@ def note_upper_indices(passages: Sequence[Passage], sorts: Sorts) -> None:
 
 
 def is_a_member(base: Symbol, letter: Symbol, sorts: Sorts) -> bool:
-    """`f^k` beside the vector `x^k`, where `f^*` is written and `f` is no number by itself."""
+    """`f^k` beside the vector `x^k`, where `f` is no number by itself, and has a subscript or an `f^*`."""
     if not sorts.has("upper index", letter) or sorts.shape(base) != "number":
         return False
     if sorts.has("level", base) and not sorts.has("called", base):
         return False
+    if base.below and not sorts.has("rate", base):
+        return True
     best = Symbol(base.look._replace(marks=(*base.look.marks, "star")), base.below)
     return sorts.has("written", best)
 

@@ -44,7 +44,7 @@ def _hidden(step: Step) -> Iterator[Guess]:
             alone = step.counts[name] == inside.count(name)
             may_vary = (
                 (operator == "diff" and suggestive)
-                or (alone and not mentions(body, variable))
+                or ((alone or operator in ("E", "limit")) and not mentions(body, variable))
                 or (alone and operator in ("diff", "integral", "limit") and look.stem in FUNCTION_LETTERS)
                 or (operator, variable, name) == ("E", "x", "y")  # the label of an example
             )
