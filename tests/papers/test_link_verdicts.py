@@ -314,3 +314,7 @@ def test_a_name_under_a_brace_ends_its_old_meaning(links):
 def test_no_edit_changes_the_range_of_a_claim():
     link = parse_formula("all(w[t] = t + 2 for t in 1..T + 1)")
     assert {change.formula.clauses for change in changes_of(link)} == {link.clauses}
+
+
+def test_a_slip_of_two_steps_in_an_index_is_found(links):
+    assert verdicts(links(r"By the tower rule, \[ Z_{i-1} + 0 = Z_{i+1}. \]")) == ["suspect"]

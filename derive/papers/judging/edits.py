@@ -115,7 +115,7 @@ def changes_of(link: Formula, givens: Sequence[Formula] = ()) -> list[Change]:
         is_slack = change.is_of_a_bound and change.may_add_slack
         # Nearly any part can be squared, and on small models that often changes nothing.
         is_squared = change.new == Binary("^", change.old, _TWO) and not _is_often_squared(change.old)
-        return change.is_on_the_left, not change.restores, is_squared, is_slack, new_terms
+        return not change.restores, change.is_on_the_left, is_squared, is_slack, new_terms
 
     return sorted(reversed(found.values()), key=rank)
 
@@ -133,7 +133,7 @@ class _Stock(NamedTuple):
         indices: dict[Formula, list[Formula]] = defaultdict(list)
         for node in nodes:
             if isinstance(node, Index):
-                indices[node.base] += [index for index in node.indices if isinstance(index, Name)]
+                indices[node.base] += [index for index in node.indices if not isinstance(index, Number)]
         return cls(
             frozenset(filter(None, map(_value, nodes))), indices, _comparison(formulas[0]).relations == ("=",)
         )
@@ -211,11 +211,8 @@ def _with_part(node: Node, name: str, place: int, inner: Rebuild, new: Node) -> 
 def _at(node: Formula, parent: Node | None, stock: _Stock) -> Iterator[tuple[str, Formula]]:
     if isinstance(parent, Index | Range):
         if node != Name("oo") and not isinstance(node, Range):
-            others = (
-                stock.indices.get(parent.base, ())
-                if isinstance(parent, Index) and isinstance(node, Name)
-                else ()
-            )
+            others = stock.indices.get(parent.base, ()) if isinstance(parent, Index) else ()
+            others = [each for each in others if isinstance(each, Name) == isinstance(node, Name)]
             yield from (("an index", new) for new in (_shifted(node, 1), _shifted(node, -1), *others))
         return
     is_an_exponent = isinstance(parent, Binary) and parent.operator == "^" and parent.right is node
