@@ -201,6 +201,8 @@ def test_a_row_rests_on_the_rows_above_it_and_not_on_those_below(links):
     [
         ("(a + b)^2 = (a + b)(a + b)", "", "proved"),
         ("(a + b)^2 = (a + b)(a + b),", "which is", "proved"),
+        ("c \\le (a + b)^2", "and", "error"),
+        ("c \\le (a + b)^2", "and hence", "error"),
         ("c + (a + b)^2", "where the second term is", "error"),
         (r"(a + b)^2 = (a + b)(a + b) \quad \forall a > 0", "", "error"),
     ],
@@ -318,3 +320,20 @@ def test_no_edit_changes_the_range_of_a_claim():
 
 def test_a_slip_of_two_steps_in_an_index_is_found(links):
     assert verdicts(links(r"By the tower rule, \[ Z_{i-1} + 0 = Z_{i+1}. \]")) == ["suspect"]
+
+
+@pytest.mark.parametrize(
+    ("words", "role"),
+    [
+        ("The algorithm is given by", "definition"),
+        ("After $k$ iterations:", None),
+        ("For this method,", None),
+    ],
+)
+def test_what_a_method_achieves_is_no_definition(links, words, role):
+    assert (links(rf"Take $z$, $r$ and $k$. {words} \[ z_k = r^k. \]")[0].role or None) == role
+
+
+def test_a_square_is_not_taken_for_a_missing_index(links):
+    text = "% derive: let w[1..3, 1..3]: real\n" + r"\[ w_1^2 = w_{1,2} \]"
+    assert verdicts(links(text)) == ["error"]

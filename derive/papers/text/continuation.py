@@ -16,9 +16,9 @@ _OTHER = re.compile(
     r"[,;:]|\\(q?quad|text\w*|mbox|intertext|forall|exists|in|to|approx|sim\w*|equiv|propto|neq?|ll|gg|cong"
     r"|\w+sim|prec\w*|succ\w*|su[bp]set\w*|\w*arrow|implies|iff|begin|end)"
 )
-# Any other words may say that only a part goes on, as "the first term is" does.
+# Other words may speak of the first side, as "and" and "hence" do, or of a part, as "the first term" does.
 _BETWEEN = re.compile(
-    r"\W*((and|which|this|that|is|then|now|so|hence|thus|further|in turn)\W+)*"
+    r"\W*((and )?(which|this)\W+((is|then|now|further|in turn)\W+)*)?"
     r"((by|using)\b(?!.*\b(terms?|sides?|[lr]hs|parts?|factors?|sum|left|right)\b)[^\ue000-\ue0ff]{0,60})?",
     re.IGNORECASE,
 )

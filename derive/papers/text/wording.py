@@ -70,6 +70,8 @@ _METHOD = re.compile(
     r"|step in|plays?|chooses|picks|selects|predicts)\b",
     re.IGNORECASE,
 )
+# "After $k$ iterations," and "for this method," lead up to what the method achieves.
+_SETTING_OUT = re.compile(r",\s*$|\b(after|for|with|under|in|at) (\S+ ){0,4}\W*$|\b(after|obey\w*)\b", re.I)
 _DERIVED = re.compile(
     r"\b(written|rewrit\w+|express\w+|satisf\w+|reduces?|simplif\w+|achiev\w+|guarantee\w*|solution|closed"
     r"|regret|error|rate|bound\w*|cost|time is|complexity|variance|mean|converg\w+)\b",
@@ -286,6 +288,8 @@ def _of_display(sentence: Sentence, before: str, mood: Mood, start: int, earlier
 def _describes_a_method(sentence: Sentence, before: str) -> bool:
     """ "The algorithm is given by" deduces nothing, as "Thus the update becomes" does."""
     words = re.sub(r"\b(given by|as follows)\W*$", "", before)
+    if _SETTING_OUT.search(words):
+        return False
     if sentence.region.home.kind == "proof" or _DERIVED.search(words) or not _METHOD.search(words):
         return False
     return not any(cue in ("claim", "since", "open") for _, _, cue in _cues(words))

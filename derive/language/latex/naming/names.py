@@ -152,7 +152,10 @@ def _with_last_index(reader: Reader, member: Formula) -> Formula:
     if missing == -1 and is_a_vector:
         return Index(replace(member, indices=member.indices[:-1]), member.indices[-1:])
     if missing == 1 and reader.at("(", "^"):
-        tokens = reader.bracketed() if reader.at("(") else reader.script()
+        is_raised = reader.at("^")
+        tokens = reader.script() if is_raised else reader.bracketed()
+        if is_raised and spelled(tokens) == "2":
+            raise ambiguous("an index", "a square", span_of(tokens), "write both indices below")
         index = reader.value(tokens[1:-1] if enclosed(tokens) == "()" else tokens)
         return replace(member, indices=(*member.indices, index))
     if missing == 0 and is_a_vector and reader.at("(") and reader.peek(2).symbol == ")":

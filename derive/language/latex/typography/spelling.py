@@ -195,6 +195,9 @@ def _read(tokens: Tokens, position: int, depth: int) -> tuple[Tokens, int]:
         position += 1
     if symbol in words.INVISIBLE:
         return [], position
+    if symbol == r"\MoveEqLeft":  # a number in brackets after it is a distance
+        distance = re.match(r"\[-?[\d.]+\]", spelled(tokens[position : position + 8]))
+        return [], position + (distance.end() if distance else 0)
     if symbol in words.KERNS:
         size = re.match(r"[-+]?[\d.]+(pt|em|ex|mu|cm|mm|in)", spelled(tokens[position : position + 12]))
         return ([], position + size.end()) if size else ([token], position)

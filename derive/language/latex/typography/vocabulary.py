@@ -127,7 +127,7 @@ INVISIBLE = _commands(
     """! displaystyle textstyle scriptstyle limits nolimits nonumber notag qedhere allowbreak displaybreak
     scriptscriptstyle mathstrut strut negthinspace negmedspace negthickspace nobreak relax protect qed xspace
     boldmath unboldmath tiny scriptsize footnotesize small normalsize large Large pause
-    centering noindent MoveEqLeft footnotemark /"""
+    centering noindent footnotemark /"""
 ) | {"\u200b", "\ufeff"}
 # These print their argument as it is.
 TRANSPARENT = _commands(

@@ -6,13 +6,14 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from derive.language.binding import free_names
-from derive.language.formulas import Call, Comparison, Formula, Index, Name
+from derive.language.formulas import Call, Comparison, Index, Name
 from derive.language.latex.grammar.scope import mentions
 from derive.language.latex.guesses import Guess
 from derive.language.latex.sorts.doubts.step import Step, called, name_of
 from derive.language.latex.sorts.inferred import may_be_definite
 from derive.language.latex.sorts.symbols import Entry, Look
 from derive.language.latex.typography.vocabulary import GREEK, SET_FONTS
+from derive.language.walk import descendants
 
 # These stand for any function. Other letters often name a particular one, such as Phi or a density.
 _ANY_FUNCTION = frozenset({"f", "g", "h", "l", "ell"})
@@ -27,12 +28,8 @@ _CUSTOMARY = {
 _STATISTICS = {"mu": "a mean", "sigma": "a standard deviation", "rho": "a correlation"}
 
 
-def _defined(step: Step) -> set[Formula]:
-    return {g.operands[0] for g in step.givens if isinstance(g, Comparison) and g.relations == ("=",)}
-
-
 def _unknown(step: Step) -> Iterator[Guess]:
-    defined = _defined(step)
+    defined = {g.operands[0] for g in step.givens if isinstance(g, Comparison) and g.relations == ("=",)}
     for name, entry in step.entries.items():
         symbol, look = entry.symbol, entry.symbol.look
         values = [call for call in step.calls if name_of(call) == name] if symbol.arguments else []
@@ -45,11 +42,7 @@ def _unknown(step: Step) -> Iterator[Guess]:
             or entry.shape == "law"
             or (entry.shape == "matrix" and not may_be_definite(entry, step.claim))
             or (bool(symbol.arguments) and not _is_any_function(entry, values) and not has_value)
-            or (
-                not symbol.arguments
-                and not set(look.marks) <= _MERE_MARKS | {"bar"}
-                and Name(name) not in defined
-            )
+            or (not symbol.arguments and not set(look.marks) <= _MERE_MARKS | {"bar"})
             or (bool(look.label) and not look.label.isdigit() and not has_value)
             or (look.font in SET_FONTS and entry.shape != "set")
             or look.font == "blackboard"
@@ -109,6 +102,19 @@ def _conjugates(step: Step) -> Iterator[Guess]:
         yield Guess("doubt", "`p` and `q` may be conjugate exponents")
 
 
+def _is_given_as_a_mean(step: Step, name: str, stem: str) -> bool:
+    """`\\bar x = (x_1 + x_2)/2` says how the symbols are related, but `\\bar x = 3` does not."""
+    for given in step.givens:
+        match given:
+            case Comparison((Name(left), value), ("=",)) if left == name:
+                members = (step.entries.get(other) for other in free_names([value]))
+                operations = {getattr(node, "operator", called(node)) for node in descendants(value)}
+                is_a_mean = "/" in operations and bool(operations & {"+", "sum"})
+                if is_a_mean and any(entry and entry.symbol.look.stem == stem for entry in members):
+                    return True
+    return False
+
+
 def _related(step: Step) -> Iterator[Guess]:
     """`x`, `x_i`, `\\bar{x}` and `\\mathbf{x}` are read as unrelated, but seldom are."""
     entries, scope = step.entries, step.scope
@@ -125,7 +131,9 @@ def _related(step: Step) -> Iterator[Guess]:
                 or (look.stem, entry.shape) == ("z", "number")
             ):
                 yield Guess("doubt", f"`{name}` may be more than another name")
-        elif not symbol.unknown and not (look.marks and Name(name) in _defined(step)):
+        elif not symbol.unknown and not (
+            look.marks == ("bar",) and _is_given_as_a_mean(step, name, look.stem)
+        ):
             families[_SIMILAR.get(look.stem, look.stem)].add((symbol, entry.shape, entry.domains))
     for name in {*scope.declared, *step.free} - entries.keys():
         families[_SIMILAR.get(name, name.rstrip("_"))].add(name)
