@@ -69,7 +69,7 @@ def of_a_comment(premise: Premise, claim: Formula, declared: Collection[str]) ->
     bound = {name for node in descendants(claim) for name in binds(node)} - written
     passed = (part for node in descendants(premise.said) if isinstance(node, Call) for part in node.arguments)
     counters = COUNTERS.intersection(part.name for part in passed if isinstance(part, Name))  # `w_t(i)`
-    indices = _free_indices(premise) | ((counters | bound & _indices_in(premise.said)) & premise.names)
+    indices = _free_indices(premise) | ((counters | bound & indices_in(premise.said)) & premise.names)
     indices -= {*variables, *range_ends([claim]), *declared}
     doubtful = indices - premise.running | (set() if _is_a_range(premise.said) else indices & written)
     if premise.fact.mood == "define":
@@ -88,7 +88,7 @@ def _is_a_member(formula: Formula) -> bool:
     return isinstance(formula, Call) and isinstance(formula.function, Index)
 
 
-def _indices_in(formula: Formula) -> set[str]:
+def indices_in(formula: Formula) -> set[str]:
     members = (node for node in descendants(formula) if isinstance(node, Index))
     return {name for member in members for name in free_names(member.indices)}
 
@@ -159,4 +159,4 @@ def _free_indices(premise: Premise) -> set[str]:
         if is_in_a_proof or re.search("induct", sentence.text, re.IGNORECASE):
             return set()
     part = premise.defined if premise.defined and not premise.is_claimed else premise.said
-    return (_indices_in(part) & _INDICES & premise.names) - range_ends([premise.said]) - _SIZES
+    return (indices_in(part) & _INDICES & premise.names) - range_ends([premise.said]) - _SIZES

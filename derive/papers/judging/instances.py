@@ -23,7 +23,7 @@ from derive.language.formulas import (
     Range,
 )
 from derive.language.walk import children, descendants, in_form, memory_of
-from derive.papers.judging.generality import POINTS, General, range_ends
+from derive.papers.judging.generality import POINTS, General, indices_in, range_ends
 from derive.papers.judging.premises import conclusion, without_brackets
 from derive.papers.text.facts import substituted
 
@@ -99,17 +99,12 @@ def instances(general: General, target: Terms, defined: Formula | None) -> list[
     else:
         choices, most = _best_choices(matches[:MAX_MATCHES]), MAX_INSTANCES
     # A bound for all `lambda` that writes `t` too is seldom meant at `lambda = t`, though points do meet.
-    own = {Name(name) for name in set(free_names([fact])) - variables - POINTS - _in_indices(fact)}
+    counting = indices_in(fact) | range_ends([fact])
+    own = {Name(name) for name in set(free_names([fact])) - variables - POINTS - counting}
     found = (
         _instance(fact, each, target) for each in choices if defined or own.isdisjoint(each.values.values())
     )
     return list(islice(dict.fromkeys(filter(None, found)), most))
-
-
-def _in_indices(fact: Formula) -> set[str]:
-    nodes = list(descendants(fact))
-    indices = (index for node in nodes if isinstance(node, Index) for index in node.indices)
-    return {*free_names(indices), *range_ends([fact])}
 
 
 def _matches(patterns: Collection[Node], variables: frozenset[str], target: Terms) -> Iterator[_Match]:

@@ -218,10 +218,11 @@ def _is_call(reader: Reader, head: Symbol, opener: Token, inner: Tokens) -> bool
     )
     if head == Symbol(Look(look.stem)) and not _is_atom(inner) and any(own):
         return False  # `p(1 - p)`
-    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}) and look.stem in NUMBER_LETTERS:
-        return names.sorts.before_a_bracket(head) == (True, False)  # `(x^t)^2` needs its brackets
-    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}) and not lettered and not names.surveying:
-        reader.assume(f"`{look.identifier}` before a bracket is a function", reader.since(opener))
+    if reader.at("^") and _is_atom(inner) and find(inner, {"^"}):  # `(x^t)^2` needs its brackets
+        if look.stem in NUMBER_LETTERS:
+            return names.sorts.before_a_bracket(head) == (True, False)
+        if not lettered and not names.surveying:
+            reader.assume(f"`{look.identifier}` before a bracket is a function", reader.since(opener))
     is_activated = look.stem == "sigma" and inner[0].text == "W" and not reader.at("^") if inner else False
     if _is_atom(inner) or is_activated:
         names.record("called", head)
