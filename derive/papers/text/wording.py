@@ -267,7 +267,8 @@ def _is_loose(sentence: Sentence, found: re.Match[str], mood: Mood, start: int, 
 
 
 def _of_display(sentence: Sentence, before: str, mood: Mood, start: int, earlier: list[Mood]) -> Mood:
-    if _NAMED.search(before) and (mood != "since" or "recall" in before.lower()):
+    is_named = _NAMED.search(before) and not re.search(r"\bafter\b", before[-40:], re.IGNORECASE)
+    if is_named and (mood != "since" or "recall" in before.lower()):
         return "define"
     if mood in ("open", "event"):
         return mood if mood == "open" or not re.search(rf"\b(is|of)\b|{F}.*{F}", before[start:]) else "open"

@@ -140,7 +140,8 @@ def _related(step: Step) -> Iterator[Guess]:
     for stem, members in families.items():
         numbered = any(entry.suffix and entry.symbol.look.stem == stem for entry in entries.values())
         plain_number = scope.shape(Name(stem)) == "number" and not scope.is_family(stem) and len(members) == 2
-        if len(members) > 1 and not (numbered and plain_number):
+        is_marked = any(isinstance(member, tuple) and member[0].look.marks for member in members)
+        if len(members) > 1 and (is_marked or not (numbered and plain_number)):
             yield Guess("doubt", f"the symbols written with `{stem}` are read as unrelated")
 
 
