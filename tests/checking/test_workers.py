@@ -77,6 +77,8 @@ def eventually(condition):
 
 
 def test_a_worker_is_another_process_and_is_used_again():
+    # A worker that earlier tests made grow could be replaced between the two jobs.
+    shut_down()
     assert run(job(process_id)).value == run(job(process_id)).value != os.getpid()
 
 
